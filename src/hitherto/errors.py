@@ -1,0 +1,35 @@
+"""Every error that hitherto raises on purpose. A message names the cause and the fix."""
+
+
+class Error(Exception):
+    """The base of hitherto's errors. `code` is stable; the wording of `message` is not."""
+
+    def __init__(self, message: str, code: str = "error") -> None:
+        super().__init__(message, code)
+        self.message = message
+        self.code = code
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class InvalidInput(Error, ValueError):
+    """An argument or a row that can't be accepted as given."""
+
+
+class NotFound(Error, LookupError):
+    """The thing to act on is not in the store."""
+
+
+class FileError(Error):
+    """A file that can't be read or written, or whose meaning is ambiguous."""
+
+
+class StoreError(Error):
+    """The database can't be opened, read or written."""
+
+
+def shown(value: object, most: int = 60) -> str:
+    """A value as a message quotes it: escaped, and short however long the input was."""
+    text = repr(value[: most + 1] if isinstance(value, str | bytes) else value)
+    return text if len(text) <= most + 2 else text[:most] + "…"

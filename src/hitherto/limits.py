@@ -1,0 +1,23 @@
+"""Every limit of size and time. docs/limits.md lists them for users."""
+
+# Fields of an assertion, in UTF-8 bytes.
+ENTITY_BYTES = 512
+RELATION_BYTES = 128
+SCALAR_BYTES = 2048
+SOURCE_BYTES = 512
+EVIDENCE_BYTES = 512
+
+# Names of tenants, scopes and sessions, in UTF-8 bytes.
+NAME_BYTES = 512
+
+# How far a caller's clock may run ahead of ours.
+CLOCK_SKEW_SECONDS = 300
+
+# How long a write waits for the writers before it.
+WRITE_WAIT_SECONDS = 600
+
+# Distinct words in a search of assertions.
+SEARCH_WORDS = 64
+
+# Refusals that an import's receipt lists. All are counted, and all reach `on_refused`.
+IMPORT_REASONS = 1000

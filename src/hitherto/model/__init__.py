@@ -1,0 +1,1 @@
+"""Pure values and rules: instants, assertions, resolution. No database, clock or model."""

@@ -1,0 +1,1 @@
+"""Pure text handling, shared by every index and query."""

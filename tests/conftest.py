@@ -1,0 +1,74 @@
+import os
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import hitherto
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+def _missing(reason):
+    if os.environ.get("CI") == "true":
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="session")
+def missing():
+    """Call it with the reason when a test lacks a part: it skips, or fails in CI."""
+    return _missing
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of data sets beside the checkout."""
+    if not SHARED.is_dir():
+        _missing("there is no ../shared folder with the data sets")
+    return SHARED
+
+
+class Clock:
+    """A clock that moves only when a test moves it."""
+
+    def __init__(self):
+        self.now = datetime(2025, 6, 1, 12, tzinfo=UTC)
+
+    def __call__(self):
+        return self.now
+
+    def set(self, when):
+        self.now = hitherto.Instant.parse(when).to_datetime()
+
+    def advance(self, **span):
+        self.now += timedelta(**span)
+
+
+@pytest.fixture
+def clock():
+    return Clock()
+
+
+@pytest.fixture(params=["sqlite", "memory"])
+def url(request, tmp_path):
+    """An empty store on each back end. Every test that takes `url` or `db` is part of the contract suite."""
+    return ":memory:" if request.param == "memory" else str(tmp_path / "store.db")
+
+
+@pytest.fixture(params=["sqlite"])
+def lasting_url(tmp_path):
+    """An empty store on each back end that can be opened more than once."""
+    return str(tmp_path / "store.db")
+
+
+@pytest.fixture
+def db(url, clock):
+    with hitherto.open(url, clock=clock) as opened:
+        yield opened
