@@ -1,0 +1,178 @@
+"""A file, a pipe or a stream as text: unzipped, decoded, and read once in bounded memory."""
+
+from __future__ import annotations
+
+import gzip
+import io
+import os
+import stat
+import sys
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import chain
+from pathlib import Path, PurePath
+from typing import IO, Any, TypeAlias
+
+from hitherto.errors import FileError
+from hitherto.formats.encoding import Decoder
+
+# Characters in one line of a table or of JSON Lines, and in one item of a JSON list.
+LINE_CHARS = 32 * 2**20
+
+_BLOCK_BYTES = 2**18
+_GZIP = b"\x1f\x8b"
+_SAVE_AS_CSV = "Save it as CSV."
+_UNPACK = "Unpack it first; only gzip is read directly."
+_NOT_TEXT = {
+    b"PK\x03\x04": f"a workbook or a zip archive. {_SAVE_AS_CSV}",
+    b"\xd0\xcf\x11\xe0": f"an Office document. {_SAVE_AS_CSV}",
+    b"PAR1\x15": f"a Parquet file. {_SAVE_AS_CSV}",
+    b"%PDF-": f"a PDF. {_SAVE_AS_CSV}",
+    b"SQLite format 3\0": "a database. To copy a store, import what `hitherto export` writes.",
+    b"BZh91AY": f"compressed with bzip2. {_UNPACK}",
+    b"\xfd7zXZ": f"compressed with xz. {_UNPACK}",
+    b"\x28\xb5\x2f\xfd": f"compressed with zstd. {_UNPACK}",
+}
+
+File: TypeAlias = str | os.PathLike[str] | IO[bytes] | IO[str]
+# Called with the bytes read so far, and the size of the file if it has one.
+Progress: TypeAlias = Callable[[int, int | None], None]
+
+
+class Source:
+    """Text that is read once, by `chunks` or by `lines`. `head` is its start, for telling its format."""
+
+    def __init__(self, name: str, blocks: Iterator[bytes], encoding: str | None) -> None:
+        self.name = name
+        self._decoder = Decoder(name, encoding)
+        self._chunks = self._decoder.decode(blocks)
+        self.head = next(self._chunks, "")
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.name)
+
+    @property
+    def guessed_encoding(self) -> str | None:
+        """The code page in use, if the text so far was not Unicode and the caller named none."""
+        return self._decoder.guessed
+
+    def chunks(self) -> Iterator[str]:
+        return chain([self.head], self._chunks)
+
+    def lines(self) -> Iterator[str]:
+        """Each line with its end, which is LF, CRLF or CR."""
+        return chain.from_iterable(self._batches_of_lines())
+
+    def _batches_of_lines(self) -> Iterator[list[str]]:
+        count, unfinished = 0, ""
+        for chunk in self.chunks():
+            if "\n" in chunk or "\r" in chunk:
+                lines = io.StringIO(unfinished + chunk, newline="").readlines()
+                # A final CR may be half of a CRLF.
+                unfinished = "" if chunk.endswith("\n") else lines.pop()
+                count += len(lines)
+                yield lines
+            else:
+                unfinished += chunk
+            if len(unfinished) > LINE_CHARS:
+                raise FileError(
+                    f"{self.name}, line {count + 1}: the line is longer than {LINE_CHARS:,} characters. "
+                    "Put each row on a line of its own.",
+                    "line_too_long",
+                )
+        yield io.StringIO(unfinished, newline="").readlines()
+
+
+@contextmanager
+def open_source(
+    file: File, *, encoding: str | None = None, progress: Progress | None = None
+) -> Iterator[Source]:
+    """Open a path, `-` for standard input, or a stream, which is left open."""
+    with ExitStack() as stack:
+        stream: IO[Any]
+        if file == "-":
+            name, stream = "stdin", sys.stdin.buffer
+        elif isinstance(file, str | os.PathLike):
+            name = printable_path(file)
+            with _reading(name):
+                stream = stack.enter_context(Path(file).open("rb"))
+        else:
+            path = getattr(file, "name", None)
+            name, stream = printable_path(path) if isinstance(path, str) else "stream", file
+        with _reading(name):
+            if isinstance(stream.read(0), str):
+                encoding = "utf-8"
+        yield Source(name, _blocks(name, _Bytes(stream, progress)), encoding)
+
+
+def printable_path(path: str | os.PathLike[str]) -> str:
+    """A path as text that can be stored: the system allows bytes in it that are not UTF-8."""
+    return os.fspath(path).encode(errors="surrogateescape").decode(errors="replace")
+
+
+def suffix_of(name: str) -> str:
+    """The extension that tells a file's format: `.csv` for `Facts.CSV.gz`."""
+    return PurePath(name.lower().removesuffix(".gz")).suffix
+
+
+class _Bytes(io.RawIOBase):
+    """Any stream as bytes, with a count of those read."""
+
+    def __init__(self, stream: IO[Any], progress: Progress | None) -> None:
+        self._stream = stream
+        self._progress = progress
+        self._size = _size_of(stream)
+        self._done = 0
+        self._rest = b""
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        room = len(buffer)
+        # A pipe may give a byte at a time, and a peek at the first bytes reads only once.
+        while len(self._rest) < room and (more := self._stream.read(room - len(self._rest))):
+            self._rest += more.encode(errors="surrogatepass") if isinstance(more, str) else more
+        data, self._rest = self._rest[:room], self._rest[room:]
+        buffer[: len(data)] = data
+        self._done += len(data)
+        if self._progress:
+            self._progress(self._done, self._size)
+        return len(data)
+
+
+def _size_of(stream: IO[Any]) -> int | None:
+    try:
+        status = os.fstat(stream.fileno())
+    except (OSError, AttributeError):
+        return None
+    return status.st_size if stat.S_ISREG(status.st_mode) else None
+
+
+def _blocks(name: str, raw: _Bytes) -> Iterator[bytes]:
+    with _reading(name):
+        buffered = io.BufferedReader(raw)
+        stream = gzip.GzipFile(fileobj=buffered) if buffered.peek().startswith(_GZIP) else buffered
+        block = stream.read(_BLOCK_BYTES)
+        for signature, what in _NOT_TEXT.items():
+            if block.startswith(signature):
+                raise FileError(f"{name} is {what}", "not_text")
+        while block:
+            yield block
+            block = stream.read(_BLOCK_BYTES)
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise FileError(f"There is no file {name}. Check the path.", "no_file") from None
+    except (gzip.BadGzipFile, EOFError, zlib.error) as why:
+        raise FileError(f"{name} is damaged or cut short ({why}). Get it again.", "bad_gzip") from None
+    except UnicodeError as why:
+        raise FileError(f"Can't decode {name} ({why}). Open it in binary mode.", "bad_encoding") from None
+    except OSError as why:
+        raise FileError(f"Can't read {name}: {why.strerror or why}.", "unreadable_file") from None
