@@ -1,0 +1,171 @@
+"""Rules that narrow one time by another: "March 2019", "late last week", "the first Friday of July"."""
+
+from dataclasses import replace
+
+from hitherto.model.calendar import DAY
+from hitherto.model.instant import Precision
+from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, placed
+from hitherto.text.times.grammar import Rules
+from hitherto.text.times.names import day_of_month, weekday_named
+from hitherto.text.times.periods import UNITS, Length, Period, Unit, days, nth_weekday, weekday_of, whole
+from hitherto.text.times.relative import moved
+
+rules = Rules()
+
+_THURSDAY, _SATURDAY = 3, 5
+# The first day and the day after the last of "early", "mid" and "late". They overlap, as speakers' uses do.
+_PARTS_IN_DAYS = {"week": ((0, 3), (1, 5), (3, 7)), "month": ((0, 15), (9, 20), (15, 31))}
+
+rules.includes("framed", "<simple>")
+rules.includes("dated", "<framed>")
+rules.includes("point", "<dated>")
+rules.includes("frame", "<framed>")
+
+
+@rules.reads("framed", "<cyclic> [,|of|in|-] frame:<simple>", "frame:<simple> [,|on|in|-] <cyclic>")
+def _placed(speaker: Speaker, cyclic: Cyclic, frame: Time) -> Time | None:
+    time = placed(cyclic, frame)
+    # A cyclic frame is tried only later, so see now that it can hold anything: a month has no Tuesday.
+    return None if isinstance(time, Cyclic) and not next(time.before(speaker.now), None) else time
+
+
+@rules.reads("framed", "<ordinal> [of] frame:<simple>")
+def _day_in(speaker: Speaker, ordinal: int, frame: Time) -> Time | None:
+    day = day_of_month(speaker, ordinal)
+    return day and _placed(speaker, day, frame)
+
+
+@rules.reads("dated", "WEEKDAY [,] date:<framed>", "date:<framed> ( WEEKDAY )")
+def _with_weekday(speaker: Speaker, weekday: int, date: Time) -> Time | None:
+    if isinstance(date, Period):
+        return date if date.until - date.start == DAY and not date.approximate else None
+    near = [day for step in (0, -1, 1) if (day := date.in_cycle(speaker.now, step))]
+    if date.cycle == "week" or any(day.until - day.start != DAY for day in near):
+        return None
+    # The weekday tells which year or month is meant.
+    return next((day for day in near if weekday_of(day.start) == weekday), date)
+
+
+@rules.reads("dated", "WEEKDAY [,] <ordinal>")
+def _weekday_and_day(speaker: Speaker, weekday: int, ordinal: int) -> Time | None:
+    day = day_of_month(speaker, ordinal)
+    return _with_weekday(speaker, weekday, day) if day and ordinal > 2 else None
+
+
+@rules.reads("frame", "the CALENDAR")
+def _current(speaker: Speaker, calendar: Unit) -> Period:
+    return whole(calendar, speaker.now)
+
+
+def _slice(period: Period, first: int, last: int, of: int) -> Period | None:
+    """The period from share `first` to share `last` out of `of`, in whole years, months or days."""
+    if period.approximate or period.until - period.start <= 2 * DAY:
+        return None
+    length = period.until - period.start
+    step = next(UNITS[unit] for unit in ("year", "month", "day") if length > 2.5 * UNITS[unit].mean_micros)
+    count = round(length / step.mean_micros)
+    start, until = (step.added_to(period.start, round(count * share / of)) for share in (first, last))
+    return Period(start, until, step.precision, step.unit)
+
+
+@rules.reads("dated", "[the] [very] PART [-|of|in] <frame>", "[the] PART part of <frame>")
+def _part(_: Speaker, part: int, frame: Time) -> Time | None:
+    def narrowed(period: Period) -> Period | None:
+        if period.unit not in _PARTS_IN_DAYS or period.approximate:
+            return _slice(period, part, part + 1, 3)
+        first, after = _PARTS_IN_DAYS[period.unit][part]
+        return days(period.start + first * DAY, min(period.start + after * DAY, period.until) - 1)
+
+    return derived(frame, narrowed)
+
+
+@rules.reads("dated", "[the] <nth> half [of] <frame>")
+def _half(_: Speaker, nth: int, frame: Time) -> Time | None:
+    first = 0 if nth == 1 else 1
+    return derived(frame, lambda period: _slice(period, first, first + 1, 2)) if nth <= 2 else None
+
+
+@rules.reads("dated", "[the] <nth> WEEKDAY of|in <frame>")
+def _nth_weekday(_: Speaker, nth: int, weekday: int, frame: Time) -> Time | None:
+    return derived(frame, lambda period: nth_weekday(period, weekday, nth))
+
+
+@rules.reads("dated", "[the] <nth> weekend of|in <frame>")
+def _nth_weekend(_: Speaker, nth: int, frame: Time) -> Time | None:
+    def weekend(period: Period) -> Period | None:
+        saturday = nth_weekday(period, _SATURDAY, nth)
+        return saturday and days(saturday.start, saturday.until)
+
+    return derived(frame, weekend)
+
+
+@rules.reads("dated", "[the] <nth> unit:day|week|month|quarter of|in <frame>")
+@rules.reads("dated", "the nth:<ordinal> unit:day|week|month|quarter <frame>")
+def _nth_unit(_: Speaker, nth: int, unit: Unit, frame: Time) -> Time | None:
+    def counted(period: Period) -> Period | None:
+        if unit == "week":
+            # As in ISO 8601, a week belongs where its Thursday lies.
+            thursday = nth_weekday(period, _THURSDAY, nth)
+            return thursday and whole("week", thursday.start)
+        found = whole(unit, period.start, nth - 1) if nth > 0 else whole(unit, period.until - 1)
+        return found if period.start <= found.start and found.until <= period.until else None
+
+    return derived(frame, counted)
+
+
+@rules.reads("dated", "[the] end:first|last <length> of <frame>")
+def _first_or_last_stretch(_: Speaker, end: str, length: Length, frame: Time) -> Time | None:
+    def stretch(period: Period) -> Period:
+        precision = min(period.precision, length.precision)
+        if end == "first":
+            return Period(period.start, length.added_to(period.start), precision, length.unit)
+        return Period(length.added_to(period.until, -1), period.until, precision, length.unit)
+
+    return derived(frame, stretch)
+
+
+@rules.reads("point", "[the] week of <dated>")
+def _week_of(_: Speaker, dated: Time) -> Time | None:
+    return derived(dated, lambda day: whole("week", day.start) if day.unit == "day" else None)
+
+
+@rules.reads("point", "<length> way:before|after|from <dated>")
+def _offset(_: Speaker, length: Length, way: str, dated: Time) -> Time | None:
+    direction = -1 if way == "before" else 1
+
+    def shifted(period: Period) -> Period | None:
+        if period.until - period.start == DAY:
+            return moved(period.start, length, direction)
+        if length.precision >= period.precision:
+            start, until = (length.added_to(side, direction) for side in (period.start, period.until))
+            return replace(period, start=start, until=until)
+        edge = period.start if way == "before" else period.until - DAY
+        return replace(moved(edge, length, direction), approximate=True)
+
+    return None if length.precision == Precision.EXACT else derived(dated, shifted)
+
+
+@rules.reads("point", "the length:UNIT way:before|after <dated>", "the <length> way:before|after <dated>")
+def _stretch_beside(_: Speaker, length: Length, way: str, dated: Time) -> Time | None:
+    def beside(period: Period) -> Period:
+        precision = min(period.precision, length.precision)
+        if way == "before":
+            return Period(length.added_to(period.start, -1), period.start, precision, length.unit)
+        return Period(period.until, length.added_to(period.until), precision, length.unit)
+
+    return None if length.precision == Precision.EXACT else derived(dated, beside)
+
+
+@rules.reads("point", "the WEEKDAY way:before|after <dated>")
+def _weekday_beside(speaker: Speaker, weekday: int, way: str, dated: Time) -> Time | None:
+    each = weekday_named(speaker, weekday)
+    if way == "before":
+        return derived(dated, lambda period: next(each.before(period.start - 1)))
+    return derived(dated, lambda period: next(each.after(period.until)))
+
+
+@rules.reads("point", "the weekend way:before|after <dated>")
+def _weekend_beside(speaker: Speaker, way: str, dated: Time) -> Time | None:
+    day = _weekday_beside(speaker, _SATURDAY + (way == "before"), way, dated)
+    back = DAY if way == "before" else 0
+    return day and derived(day, lambda found: days(found.start - back, found.until - back))

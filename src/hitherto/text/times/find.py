@@ -1,0 +1,112 @@
+"""Find the times and the lengths of time in a text. Only the stretches around a word of time are parsed."""
+
+import re
+import string
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from hitherto.errors import InvalidInput, shown
+from hitherto.model.calendar import SECOND
+from hitherto.model.instant import END_OF_TIME, FIRST, Instant, Precision
+from hitherto.text.times import clock, compounds, holidays, lengths, names, numbers, ranges, relative, words
+from hitherto.text.times.cycles import Prefer, Speaker
+from hitherto.text.times.grammar import Grammar, Parser
+from hitherto.text.times.guards import Candidate, is_duration, is_time
+from hitherto.text.times.periods import Period
+from hitherto.text.times.phrases import DurationPhrase, TimePhrase
+from hitherto.text.times.tokens import tokenize
+
+_GRAMMAR = Grammar(
+    *(module.rules for module in (numbers, lengths, holidays, names, relative, compounds, clock, ranges))
+)
+
+# Every phrase holds one of these words, or digits in one of these shapes.
+_TIME_KINDS = (
+    "MONTH",
+    "WEEKDAY",
+    "WEEKDAYS",
+    "SEASON",
+    "SEASONS",
+    "AWAY",
+    "DAYPART",
+    "DECADE",
+    "UNIT",
+    "CALENDAR",
+)
+_TIME_WORDS = frozenset(
+    word.encode()
+    for word in words.listed(
+        "weekend weekends nights nite ytd bc bce thousand eighteen nineteen twenty"
+    ).union(holidays.HOLIDAY_WORDS, *(words.KINDS[kind] for kind in _TIME_KINDS))
+)
+_TIME_DIGITS = re.compile(
+    r"[0-9](?:[0-9]{3}|[/-][0-9]|st|nd|rd|th|['’]?s\b| ?(?:AD|CE|[ABC]\.)|(?<=[Qq'’].)|(?<=AD .))"
+)
+_ONLY_LETTERS = bytes(
+    ord(chr(code).lower()) if chr(code) in string.ascii_letters else 32 for code in range(256)
+)
+# How many characters of a phrase, and of the words that vouch for it, can lie to one side of such a word.
+_REACH = 56
+
+
+def find_times(text: str, *, now: Instant, offset: int = 0, prefer: Prefer = "past") -> list[TimePhrase]:
+    """The phrases that name a time, in order, as meant by someone who speaks at `now`.
+
+    `offset` is the speaker's, in seconds east of UTC. `prefer` settles "in March" and "on Tuesday".
+    """
+    if prefer not in ("past", "future"):
+        raise InvalidInput(f'Set prefer to "past" or "future", not {shown(prefer)}.', "bad_preference")
+    # A `now` that is only a date is already on the speaker's calendar.
+    local = now.micros + (offset * SECOND if now.precision == Precision.EXACT else 0)
+    return [
+        _phrase(text, span, period, offset)
+        for span, period in _read(text, "phrase", Speaker(local, offset, prefer), is_time)
+        if FIRST <= period.start <= period.until <= END_OF_TIME
+    ]
+
+
+def find_durations(text: str) -> list[DurationPhrase]:
+    """The phrases that name a length of time, in order. Ages, rates and "two days ago" are left out."""
+    return [
+        DurationPhrase(text[slice(*span)], span, length.months, length.micros, length.vague, length.unit)
+        for span, length in _read(text, "duration", Speaker(0, 0, "past"), is_duration)
+    ]
+
+
+def _read(
+    text: str, symbol: str, speaker: Speaker, meant: Callable[[Candidate], bool]
+) -> Iterator[tuple[tuple[int, int], Any]]:
+    for start, end in _stretches(text):
+        tokens = tokenize(text, start, end)
+        # A token at a cut may be part of a word.
+        tokens = tokens[start > 0 : len(tokens) - (end < len(text))]
+        for first, after, value in Parser(_GRAMMAR, tokens, speaker).longest(symbol):
+            candidate = Candidate(text, tokens, first, after)
+            if meant(candidate):
+                yield candidate.span, value
+
+
+def _stretches(text: str) -> list[list[int]]:
+    # One byte for each character, so that places carry over. This is far quicker than a regular expression.
+    letters = b" " + text.encode("ascii", "replace").translate(_ONLY_LETTERS) + b" "
+    places = [found.start() for found in _TIME_DIGITS.finditer(text)]
+    for word in _TIME_WORDS.intersection(letters.split()):
+        place = -1
+        while (place := letters.find(b" %s " % word, place + 1)) >= 0:
+            places.append(place)
+    stretches: list[list[int]] = []
+    for place in sorted(places):
+        if stretches and place - _REACH <= stretches[-1][1]:
+            stretches[-1][1] = place + _REACH
+        else:
+            stretches.append([max(place - _REACH, 0), place + _REACH])
+    return stretches
+
+
+def _phrase(text: str, span: tuple[int, int], period: Period, offset: int) -> TimePhrase:
+    ahead = offset * SECOND if period.precision == Precision.EXACT else 0
+    start = None if period.open == "start" else Instant(period.start - ahead, period.precision)
+    until = None if period.open == "until" else Instant(period.until - ahead, period.precision)
+    return TimePhrase(
+        text[slice(*span)], span, start, until, period.precision, period.approximate, period.unit, offset
+    )

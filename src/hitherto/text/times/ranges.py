@@ -1,0 +1,129 @@
+"""Rules for a whole phrase: one time, an open interval ("since 2021") or a range ("from May to July").
+
+A range includes the last period that it names.
+"""
+
+from dataclasses import replace
+
+from hitherto.model.calendar import DAY
+from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, meant, placed, settled
+from hitherto.text.times.grammar import Rules
+from hitherto.text.times.names import day_of_month, month_named
+from hitherto.text.times.periods import Length, Period, joined, whole
+
+rules = Rules()
+
+_TO = "to|until|till|til|through|thru|-"
+
+rules.includes("end", "<point>")
+
+
+@rules.reads("end", "now", "[the] present")
+def _today(speaker: Speaker) -> Period:
+    return whole("day", speaker.now)
+
+
+@rules.reads("phrase", "time:<point>", "time:<range>")
+@rules.reads("meant", "time:<point>")
+def _meant(speaker: Speaker, time: Time) -> Period | None:
+    return meant(time, speaker.now, speaker.prefer)
+
+
+@rules.reads("meant", "around|circa|approximately|roughly <point>")
+@rules.reads("phrase", "around|circa|approximately|roughly <point>")
+def _around(speaker: Speaker, point: Time) -> Period | None:
+    period = _meant(speaker, point)
+    return period and replace(period, approximate=True)
+
+
+@rules.reads("phrase", "[ever] since [about|around] <point>")
+def _since(speaker: Speaker, point: Time) -> Period | None:
+    period = meant(point, speaker.now, "past")
+    return period and replace(period, open="until")
+
+
+@rules.reads("phrase", "from <meant> onward|onwards", "<meant> onward|onwards", "<meant> or|and later|after")
+@rules.reads("phrase", "on|in or after <meant>", "no|not earlier than <meant>")
+def _onwards(_: Speaker, meant: Period) -> Period:
+    return replace(meant, open="until")
+
+
+@rules.reads("phrase", "after <meant>", "post [-] <meant>", "later than <meant>")
+def _after(_: Speaker, meant: Period) -> Period:
+    return replace(meant, start=meant.until, open="until")
+
+
+@rules.reads("phrase", "before <meant>", "prior to <meant>", "pre [-] <meant>", "earlier than <meant>")
+def _before(_: Speaker, meant: Period) -> Period:
+    return replace(meant, until=meant.start, open="start")
+
+
+@rules.reads("phrase", "[up] until|till|til|through|thru|by <meant>", "up to <meant>")
+@rules.reads(
+    "phrase", "<meant> or|and earlier|before", "on|in or before <meant>", "no|not later than <meant>"
+)
+def _through(_: Speaker, meant: Period) -> Period:
+    return replace(meant, open="start")
+
+
+@rules.reads("range", f"[from] first:<point> {_TO} last:<end>", "between first:<end> and|- last:<end>")
+@rules.reads("range", f"from first:<end> {_TO} last:<point>")
+def _range(speaker: Speaker, first: Time, last: Time) -> Period | None:
+    """One end is settled, the placed one if there is one, and the other is its nearest that fits."""
+    if isinstance(first, Cyclic) and (isinstance(last, Period) or speaker.prefer == "future"):
+        end = settled(last, speaker.now, "future")
+        start = end and settled(first, end.until - 1, "past")
+    else:
+        start = settled(first, speaker.now, "past")
+        end = start and settled(last, start.start, "future")
+    return joined(start, end) if start and end else None
+
+
+@rules.reads("range", "frame:<simple> [,] between|from first:<cyclic> and|to last:<cyclic>")
+def _range_in(speaker: Speaker, frame: Time, first: Cyclic, last: Cyclic) -> Period | None:
+    start = placed(first, frame)
+    return _range(speaker, start, last) if start else None
+
+
+rules.reads("days", f"[from] [the] first:<day> {_TO} [the] last:<day>")(lambda _, first, last: (first, last))
+rules.reads("days", "between [the] first:<day> and [the] last:<day>")(lambda _, first, last: (first, last))
+
+
+@rules.reads("days", "[from|between] DASHED")
+def _dashed_days(_: Speaker, dashed: str) -> tuple[int, ...]:
+    return tuple(map(int, dashed.split("-")))
+
+
+@rules.reads("range", "<days> [of|in] frame:<framed>")
+def _days_in(speaker: Speaker, days: tuple[int, int], frame: Time) -> Time | None:
+    first, last = (day_of_month(speaker, day) for day in days)
+    month = meant(frame, speaker.now, speaker.prefer)
+    if first is None or last is None or days[0] >= days[1] or month is None or month.unit != "month":
+        return None
+
+    def within(month: Period) -> Period | None:
+        start, end = first.in_cycle(month.start), last.in_cycle(month.start)
+        return joined(start, end) if start and end else None
+
+    return derived(frame, within)
+
+
+@rules.reads("range", "[from] MONTH <days>", "[from] MONTH <days> [,] year:<simple>")
+def _month_and_days(
+    speaker: Speaker, month: int, days: tuple[int, int], year: Time | None = None
+) -> Time | None:
+    named = month_named(speaker, month)
+    frame = placed(named, year) if year else named
+    return frame and _days_in(speaker, days, frame)
+
+
+@rules.reads("range", "<length> [,] starting|beginning|commencing [on|from|in] <point>")
+@rules.reads(
+    "range", "for <length> [,] from <point>", "the length:UNIT starting|beginning|commencing [on] <point>"
+)
+def _lasting(_: Speaker, length: Length, point: Time) -> Time | None:
+    def stretched(period: Period) -> Period:
+        precision = min(period.precision, length.precision)
+        return Period(period.start, length.added_to(period.start), precision, length.unit, length.vague)
+
+    return derived(point, stretched) if length.mean_micros >= DAY else None
