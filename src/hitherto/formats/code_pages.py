@@ -14,11 +14,16 @@ _SAMPLE_WORDS = 2000
 _WORD_WITH_ACCENTS = re.compile(rb"(?<![@-~\x80-\xff])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
 # What the text of other code pages looks like when it is read as Western.
 _NOT_WESTERN = re.compile(
-    r"""[^@-~]{4} | ^[^A-Za-z]*[À-ÿ]{2}[^A-Za-z]*$ | [\ufffdƒ†‡ˆ‰˜¢¤¦¨¬¯¸¶]     # other scripts
-    | [a-zß-ÿ][À-ÞŠŽŸŒ] | [a-z][‘‚„•…‹›™][a-z] | [a-z]š[a-z]                  # Mac and DOS
-    | [A-Za-zÀ-ÿ][£¥§±³¹¼½¾¿¡×÷©®°][A-Za-zÀ-ÿ] | [£¥¯¼¾³][A-Za-zÀ-ÿ]{2} | [a-z]{2}[³¹¾]
-    | ñ[^aeiouáéíóúü] | iæ$ | [ìò][a-z] | õ[^e] | ^[Èè][a-z] | ø.*[áí] | œ[^iu] | Œ[^iu]  # Central Europe
-    | [ðýþÐÝÞ]                                                                # Turkish, unless Icelandic
+    r"""
+    # Other scripts.
+    [^@-~]{4} | ^[^A-Za-z]*[À-ÿ]{2}[^A-Za-z]*$ | [\ufffdƒ†‡ˆ‰˜¢¤¦¨¬¯¸¶]
+    # The Western pages of the Mac and of DOS.
+    | [a-zß-ÿ][À-ÞŠŽŸŒ‘] | [A-Za-z][‚„•‹›™ŠŽŸ][a-z]
+    # Central European and Baltic.
+    | [A-Za-zÀ-ÿ][£¥§±³¹¼½¾¿¡×÷©®°][A-Za-zÀ-ÿ] | [£¥¼¾³][A-Za-zÀ-ÿ]{2} | [a-z]{2}[³¹¾]
+    | ñ[^aeiouáéíóúü] | iæ$ | [ìò][a-z] | õ[^e] | ^[Èè][a-z] | ø.*[áí] | [œŒ][^iu] | [a-z]š[a-z]
+    # Turkish, unless it is Icelandic.
+    | [ðýþÐÝÞ]
     """,
     re.VERBOSE,
 )
