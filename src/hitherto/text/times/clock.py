@@ -4,9 +4,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from hitherto.errors import InvalidInput
-from hitherto.model.calendar import DAY, SECOND
+from hitherto.model.calendar import DAY, SECOND, micros_of
 from hitherto.model.instant import Precision, parse_with_offset
-from hitherto.text.times.cycles import Speaker, Time, derived, meant
+from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, meant
 from hitherto.text.times.grammar import Rules
 from hitherto.text.times.periods import HOUR, MINUTE, Period, whole
 from hitherto.text.times.words import DAY_PARTS
@@ -27,7 +27,7 @@ def _written(_: Speaker, clock: str, meridiem: int | None = None) -> _Clock | No
         return None
     if meridiem is not None and hour <= 12:
         hour = hour % 12 + meridiem
-    certain = meridiem is not None or hour > 12 or clock.startswith("0")
+    certain = meridiem is not None or hour > 12 or clock.startswith("0") or clock.count(":") == 2
     return _Clock(hour * HOUR + minute * MINUTE + second * SECOND, certain)
 
 
@@ -89,6 +89,12 @@ def _at(speaker: Speaker, dated: Time, clock: _Clock, daypart: int = 13) -> Time
         return replace(day, start=start, until=start + MINUTE, precision=Precision.EXACT, unit="minute")
 
     return derived(dated, on) if _is_one_day(speaker, dated) else None
+
+
+@rules.reads("point", "[WEEKDAY] <monthday> <clock> YEAR")
+def _logged(speaker: Speaker, monthday: Cyclic, clock: _Clock, year: int, **_: int) -> Time | None:
+    day = monthday.in_cycle(micros_of(year))
+    return _at(speaker, day, clock) if day else None
 
 
 def _is_one_day(speaker: Speaker, time: Time) -> bool:

@@ -9,36 +9,25 @@ from hitherto.errors import InvalidInput, shown
 from hitherto.model.calendar import SECOND
 from hitherto.model.instant import END_OF_TIME, FIRST, Instant, Precision
 from hitherto.text.times import clock, compounds, holidays, lengths, names, numbers, ranges, relative, words
+from hitherto.text.times.candidate import Candidate
 from hitherto.text.times.cycles import Prefer, Speaker
 from hitherto.text.times.grammar import Grammar, Parser
-from hitherto.text.times.guards import Candidate, is_duration, is_time
+from hitherto.text.times.guards import is_duration, is_time
 from hitherto.text.times.periods import Period
 from hitherto.text.times.phrases import DurationPhrase, TimePhrase
-from hitherto.text.times.tokens import tokenize
+from hitherto.text.times.tokens import Token, tokenize
 
 _GRAMMAR = Grammar(
     *(module.rules for module in (numbers, lengths, holidays, names, relative, compounds, clock, ranges))
 )
 
 # Every phrase holds one of these words, or digits in one of these shapes.
-_TIME_KINDS = (
-    "MONTH",
-    "WEEKDAY",
-    "WEEKDAYS",
-    "SEASON",
-    "SEASONS",
-    "AWAY",
-    "DAYPART",
-    "DECADE",
-    "UNIT",
-    "CALENDAR",
+_TIME_WORDS = words.listed("weekend weekends nights nite ytd bc bce thousand eighteen nineteen twenty").union(
+    holidays.HOLIDAY_WORDS,
+    *(words.KINDS[kind] for kind in ("MONTH", "WEEKDAY", "WEEKDAYS", "SEASON", "SEASONS", "DECADE")),
+    *(words.KINDS[kind] for kind in ("AWAY", "DAYPART", "UNIT", "CALENDAR")),
 )
-_TIME_WORDS = frozenset(
-    word.encode()
-    for word in words.listed(
-        "weekend weekends nights nite ytd bc bce thousand eighteen nineteen twenty"
-    ).union(holidays.HOLIDAY_WORDS, *(words.KINDS[kind] for kind in _TIME_KINDS))
-)
+_TIME_WORD_BYTES = frozenset(word.encode() for word in _TIME_WORDS)
 _TIME_DIGITS = re.compile(
     r"[0-9](?:[0-9]{3}|[/-][0-9]|st|nd|rd|th|['’]?s\b| ?(?:AD|CE|[ABC]\.)|(?<=[Qq'’].)|(?<=AD .))"
 )
@@ -80,17 +69,30 @@ def _read(
         tokens = tokenize(text, start, end)
         # A token at a cut may be part of a word.
         tokens = tokens[start > 0 : len(tokens) - (end < len(text))]
-        for first, after, value in Parser(_GRAMMAR, tokens, speaker).longest(symbol):
+        for first, after, value in Parser(_GRAMMAR, tokens, speaker).longest(symbol, _starts(tokens)):
             candidate = Candidate(text, tokens, first, after)
             if meant(candidate):
                 yield candidate.span, value
+
+
+def _starts(tokens: list[Token]) -> list[int]:
+    """The places from which the grammar's own words lead to a word of time or a number."""
+    places, leads_there = [], False
+    for place in range(len(tokens) - 1, -1, -1):
+        word, _, _, tags = tokens[place]
+        if _GRAMMAR.vocabulary.isdisjoint(tags):
+            leads_there = False
+        elif leads_there or word in _TIME_WORDS or (len(tags) > 1 and not word.isalpha()):
+            leads_there = True
+            places.append(place)
+    return places[::-1]
 
 
 def _stretches(text: str) -> list[list[int]]:
     # One byte for each character, so that places carry over. This is far quicker than a regular expression.
     letters = b" " + text.encode("ascii", "replace").translate(_ONLY_LETTERS) + b" "
     places = [found.start() for found in _TIME_DIGITS.finditer(text)]
-    for word in _TIME_WORDS.intersection(letters.split()):
+    for word in _TIME_WORD_BYTES.intersection(letters.split()):
         place = -1
         while (place := letters.find(b" %s " % word, place + 1)) >= 0:
             places.append(place)

@@ -67,6 +67,9 @@ class Grammar:
         for part in parts:
             for rule in part:
                 self._rules[rule.symbol].append(rule)
+        self.vocabulary = frozenset(
+            tag for part in parts for rule in part for step in rule.steps for tag in step.tags
+        )
         self._openers: dict[str, dict[str, list[_Rule]]] = {}
 
     def openers(self, symbol: str) -> dict[str, list[_Rule]]:
@@ -95,16 +98,14 @@ class Parser:
         self._speaker = speaker
         self._known: dict[tuple[str, int], dict[int, Any]] = {}
 
-    def longest(self, symbol: str) -> Iterator[tuple[int, int, Any]]:
-        """The first token, the token after the last, and the value of each longest reading, left to right."""
-        openers = self._grammar.openers(symbol).keys()
+    def longest(self, symbol: str, places: Iterable[int]) -> Iterator[tuple[int, int, Any]]:
+        """The start, end and value of the longest reading at each of `places` that no earlier one covers."""
         end = 0
-        for place, token in enumerate(self._tokens):
-            if place < end or openers.isdisjoint(token.tags):
-                self._known.clear()
-            elif readings := self._readings(symbol, place):
+        for place in places:
+            if place >= end and (readings := self._readings(symbol, place)):
                 end = max(readings)
                 yield place, end, readings[end]
+                self._known.clear()
 
     def _readings(self, symbol: str, place: int) -> dict[int, Any]:
         """The value of each reading that starts at `place`, by where it ends."""

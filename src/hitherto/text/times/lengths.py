@@ -9,7 +9,7 @@ from hitherto.text.times.periods import UNITS, Length
 
 rules = Rules()
 
-HEDGE = "about|around|roughly|approximately|approx|almost|nearly|~"
+_HEDGE = "about|around|roughly|approximately|approx|almost|nearly|some|maybe|like|~"
 
 rules.includes("sum", "<term>", "<terms>")
 rules.includes("length", "<sum>")
@@ -62,14 +62,13 @@ def _dashed(speaker: Speaker, dashed: str, unit: Length) -> Length | None:
 @rules.reads("terms", "one:<term> [,|and] other:<term>")
 @rules.reads("sum", "one:<terms> [,] [and] other:<term>", "one:<terms> [,] [and] other:<terms>")
 def _added(_: Speaker, one: Length, other: Length) -> Length | None:
-    # "3 hours a day" is a rate, and "2 days and 3 days" are two lengths.
-    if one.unit == other.unit or UNITS[other.unit].mean_micros == other.mean_micros > one.mean_micros:
+    # Units shrink within one length: "3 hours a day" is a rate, and "3 days two weeks ago" two phrases.
+    if UNITS[other.unit].mean_micros >= UNITS[one.unit].mean_micros or other.mean_micros > one.mean_micros:
         return None
-    unit = min(one.unit, other.unit, key=lambda unit: UNITS[unit].mean_micros)
-    return Length(one.months + other.months, one.micros + other.micros, unit, one.vague or other.vague)
+    return Length(one.months + other.months, one.micros + other.micros, other.unit, one.vague or other.vague)
 
 
-@rules.reads("length", f"{HEDGE}|some|maybe|like length:<sum>", "length:<sum> or so")
+@rules.reads("length", f"{_HEDGE} length:<sum>", "length:<sum> or so")
 @rules.reads("length", "[just] over|under length:<sum>", "more|less than length:<sum>")
 def _hedged(_: Speaker, length: Length) -> Length:
     return replace(length, vague=True)

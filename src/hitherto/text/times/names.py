@@ -55,12 +55,22 @@ def day_of_month(_: Speaker, day: int) -> Cyclic | None:
 
 
 @rules.reads(
-    "monthday", "MONTH [the|-|/] <day>", "[the] day:<ordinal> [day] [of] MONTH", "day:NUMBER [of|-|/|.] MONTH"
+    "monthday",
+    "MONTH [the|-|/] day:<ordinal>",
+    "MONTH [the|-|/] day:NUMBER",
+    "[the] day:<ordinal> [day] [of] MONTH",
+    "day:NUMBER [of|-|/|.] MONTH",
 )
 def month_and_day(_: Speaker, month: int, day: int) -> Cyclic | None:
     if calendar_day(2000, month, day) is None:
         return None
     return Cyclic("year", lambda year: calendar_day(date_of(year)[0], month, day))
+
+
+@rules.reads("monthday", "MONTH [the] day:<below100>")
+def _month_and_spelled_day(speaker: Speaker, month: int, day: int) -> Cyclic | None:
+    # A small number here more often starts something else: "in May two friends came".
+    return month_and_day(speaker, month, day) if day > 10 else None
 
 
 @rules.reads("monthday", "PAIR")
@@ -88,11 +98,6 @@ def _separated_date(speaker: Speaker, year: int, month: int, day: int) -> Period
 def _year_and_month(_: Speaker, yearmonth: str) -> Period | None:
     month, year = sorted(map(int, re.split(r"[-/]", yearmonth)))
     return whole("month", micros_of(year, month)) if 1 <= month <= 12 else None
-
-
-@rules.reads("simple", "year:YEAR -|/ month:NUMBER", "month:NUMBER -|/ year:YEAR")
-def _spaced_year_and_month(speaker: Speaker, year: int, month: int) -> Period | None:
-    return _year_and_month(speaker, f"{year}-{month}")
 
 
 @rules.reads("simple", "<year>")

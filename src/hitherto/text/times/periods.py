@@ -131,9 +131,15 @@ def nth_weekday(period: Period, weekday: int, nth: int) -> Period | None:
     return whole("day", all_of_them[nth - 1 if nth > 0 else nth])
 
 
+def end_of(last: Period) -> int:
+    """Where an interval stops that runs until `last`: after a day or a month, but at a time of day."""
+    return last.start if last.precision == Precision.EXACT else last.until
+
+
 def joined(first: Period, last: Period) -> Period | None:
     """From the start of one period through the end of another. None if they are out of order."""
-    if last.start < first.start and last.until <= first.start:
+    until = end_of(last)
+    if until <= first.start:
         return None
     finer = min(first, last, key=lambda period: period.precision)
-    return Period(first.start, last.until, finer.precision, finer.unit, first.approximate or last.approximate)
+    return Period(first.start, until, finer.precision, finer.unit, first.approximate or last.approximate)

@@ -5,11 +5,11 @@ A range includes the last period that it names.
 
 from dataclasses import replace
 
-from hitherto.model.calendar import DAY
+from hitherto.model.calendar import DAY, micros_of
 from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, meant, placed, settled
 from hitherto.text.times.grammar import Rules
 from hitherto.text.times.names import day_of_month, month_named
-from hitherto.text.times.periods import Length, Period, joined, whole
+from hitherto.text.times.periods import Length, Period, end_of, joined, whole
 
 rules = Rules()
 
@@ -29,8 +29,8 @@ def _meant(speaker: Speaker, time: Time) -> Period | None:
     return meant(time, speaker.now, speaker.prefer)
 
 
-@rules.reads("meant", "around|circa|approximately|roughly <point>")
-@rules.reads("phrase", "around|circa|approximately|roughly <point>")
+@rules.reads("meant", "around|circa|roughly <point>")
+@rules.reads("phrase", "around|circa|roughly <point>", "around|circa|roughly point:<range>")
 def _around(speaker: Speaker, point: Time) -> Period | None:
     period = _meant(speaker, point)
     return period and replace(period, approximate=True)
@@ -53,6 +53,12 @@ def _after(_: Speaker, meant: Period) -> Period:
     return replace(meant, start=meant.until, open="until")
 
 
+@rules.reads("phrase", "before [the] end of <frame>")
+def _before_the_end(speaker: Speaker, frame: Time) -> Period | None:
+    period = _meant(speaker, frame)
+    return period and replace(period, open="start")
+
+
 @rules.reads("phrase", "before <meant>", "prior to <meant>", "pre [-] <meant>", "earlier than <meant>")
 def _before(_: Speaker, meant: Period) -> Period:
     return replace(meant, until=meant.start, open="start")
@@ -63,7 +69,7 @@ def _before(_: Speaker, meant: Period) -> Period:
     "phrase", "<meant> or|and earlier|before", "on|in or before <meant>", "no|not later than <meant>"
 )
 def _through(_: Speaker, meant: Period) -> Period:
-    return replace(meant, open="start")
+    return replace(meant, until=end_of(meant), open="start")
 
 
 @rules.reads("range", f"[from] first:<point> {_TO} last:<end>", "between first:<end> and|- last:<end>")
@@ -77,6 +83,13 @@ def _range(speaker: Speaker, first: Time, last: Time) -> Period | None:
         start = settled(first, speaker.now, "past")
         end = start and settled(last, start.start, "future")
     return joined(start, end) if start and end else None
+
+
+@rules.reads(
+    "range", "[from] first:NUMBER to|- last:NUMBER bc|bce", "between first:NUMBER and last:NUMBER bc|bce"
+)
+def _years_before_common_era(_: Speaker, first: int, last: int) -> Period | None:
+    return joined(whole("year", micros_of(1 - first)), whole("year", micros_of(1 - last)))
 
 
 @rules.reads("range", "frame:<simple> [,] between|from first:<cyclic> and|to last:<cyclic>")
