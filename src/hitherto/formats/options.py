@@ -1,0 +1,47 @@
+"""What a caller may say about a file, where the file can't say it itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias, get_args
+
+from hitherto.errors import InvalidInput, shown
+
+Columns: TypeAlias = str | Sequence[str] | Mapping[str, str]
+Ends: TypeAlias = Literal["inclusive", "exclusive"]
+DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+DateNumbers: TypeAlias = Literal["years", "excel", "unix"]
+
+# A wrong century then mostly gives a start in the future or an end before its start, which are refused.
+CENTURY_START = 1950
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ReadOptions:
+    columns: Columns | None = None
+    ends: Ends | None = None
+    date_order: DateOrder | None = None
+    date_numbers: DateNumbers | None = None
+    century_start: int = CENTURY_START
+    blank_retracts: bool = False
+    separator: str | None = None
+    replay: bool = False
+
+    def __post_init__(self) -> None:
+        check_choice("ends", self.ends, get_args(Ends))
+        check_choice("date_order", self.date_order, get_args(DateOrder))
+        check_choice("date_numbers", self.date_numbers, get_args(DateNumbers))
+        if self.century_start not in range(1000, 9901):
+            raise InvalidInput(
+                f"century_start is {shown(self.century_start)}. Give a year such as 1930.", "bad_option"
+            )
+        if self.separator is not None and (len(self.separator) != 1 or self.separator in '"\r\n'):
+            raise InvalidInput(
+                f"The separator is {shown(self.separator)}. Give one character, such as ';'.", "bad_option"
+            )
+
+
+def check_choice(name: str, given: object, choices: Sequence[str]) -> None:
+    if given is not None and given not in choices:
+        raise InvalidInput(f"{name} is {shown(given)}. Give one of: {', '.join(choices)}.", "bad_option")

@@ -1,0 +1,62 @@
+"""Tells a file's format, and reads it as rows for the store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain, islice
+from typing import Any
+
+from hitherto.errors import FileError
+from hitherto.formats.columns import ColumnFinder
+from hitherto.formats.json_records import WRAPPERS, read_items
+from hitherto.formats.json_stream import LINES_SUFFIXES, Malformed, is_json, read_json
+from hitherto.formats.notes import Notes
+from hitherto.formats.options import ReadOptions
+from hitherto.formats.records import Record
+from hitherto.formats.rows import Row, RowReader
+from hitherto.formats.source import Source
+from hitherto.formats.table import read_table
+
+_EXPORT_KEYS = {"kind", "id", "known"}
+
+
+class FileRows:
+    """One file's `rows`, or its `dump` if it is an export. With no usable header, it fails at once."""
+
+    def __init__(self, source: Source, options: ReadOptions) -> None:
+        self._source = source
+        self._notes = Notes()
+        self.dump: Iterator[dict[str, Any]] | None = None
+        finder = ColumnFinder(options)
+        self.reader = RowReader(source.name, options, finder, self._notes)
+        self.rows: Iterator[Row] = self.reader.rows(self._records(finder, options))
+
+    def notes(self) -> list[str]:
+        """What was chosen or passed over, once the rows are read."""
+        if page := self._source.guessed_encoding:
+            self._notes.say(f"The file is not UTF-8, and was read as {page}; --encoding names another.")
+        return self._notes.sentences()
+
+    def _records(self, finder: ColumnFinder, options: ReadOptions) -> Iterator[Record]:
+        source = self._source
+        # The export of an empty store is an empty file; an empty table is an export that failed.
+        if not source.head.strip() and source.suffix not in LINES_SUFFIXES:
+            raise FileError(f"{source.name} is empty. Check the program that wrote it.", "empty_file")
+        if options.separator or not is_json(source):
+            return read_table(source, finder, options.separator, self._notes)
+        items = read_json(source, within=WRAPPERS)
+        first = list(islice(items, 1))
+        if first and isinstance(first[0][1], dict) and first[0][1].keys() >= _EXPORT_KEYS:
+            self.dump = self._dumped(chain(first, items))
+            return iter(())
+        return read_items(source.name, chain(first, items), finder)
+
+    def _dumped(self, items: Iterator[tuple[int, Any]]) -> Iterator[dict[str, Any]]:
+        for line, item in items:
+            if not (isinstance(item, dict) and item.keys() >= _EXPORT_KEYS):
+                why = item.why if isinstance(item, Malformed) else "it lacks kind, id or known"
+                raise FileError(
+                    f"{self._source.name}, line {line}: the export is damaged ({why}). Export it again.",
+                    "bad_export",
+                )
+            yield item
