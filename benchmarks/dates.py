@@ -184,6 +184,15 @@ def micros_each(cases: list[Case], read: Reader) -> float:
     return (time.process_time() - began) / len(cases) * 1e6
 
 
+def nanos_a_character(text: str) -> float:
+    now, runs = Instant.parse("2024-05-15T12:00Z"), []
+    for _ in range(5):
+        began = time.process_time_ns()
+        find_times(text, now=now)
+        runs.append(time.process_time_ns() - began)
+    return min(runs) / len(text)
+
+
 def report(folder: Path, cases: list[Case], readers: dict[str, Reader]) -> None:
     print("| phrases | half | reader | count | answered | right, of those (95% interval) | to the letter |")
     print("|---|---|---|---|---|---|---|")
@@ -197,6 +206,11 @@ def report(folder: Path, cases: list[Case], readers: dict[str, Reader]) -> None:
     print()
     for name, read in readers.items():
         print(f"{name}: {micros_each(cases, read):,.0f} µs of CPU a sentence")
+    timeless = "Could you look over the draft and tell me which parts of the argument are weak? "
+    dense = " ".join(case.sentence for case in cases) + " "
+    for label, text in (("with no time in it", timeless * 200), ("with a time in each sentence", dense)):
+        short, long = (nanos_a_character(text * copies) for copies in (1, 10))
+        print(f"hitherto, text {label}: {short:,.0f} ns a character; {long:,.0f} at ten times the length")
 
 
 def main() -> None:

@@ -19,6 +19,8 @@ class Candidate:
     row: Sequence[Token]
     first: int
     end: int
+    # Where the last phrase that was accepted in this row ended.
+    last_end: int | None
 
     @property
     def tokens(self) -> Sequence[Token]:
@@ -53,7 +55,9 @@ class Candidate:
         return any(kind in token.tags for token in self.tokens for kind in kinds)
 
     def cued(self, wanted: frozenset[str]) -> bool:
-        return self.alone or self.before in wanted or not wanted.isdisjoint(self.words)
+        """Whether a wanted word leads it, or it goes on from a phrase, as in "in March and April"."""
+        listed = self.last_end == self.first - 1 and self.before in ("and", "or", ",")
+        return listed or self.alone or self.before in wanted or not wanted.isdisjoint(self.words)
 
     def capitalised(self, place: int) -> bool:
         return place < len(self.row) and self.text[self.row[place].start].isupper()

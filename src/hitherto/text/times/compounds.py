@@ -4,10 +4,20 @@ from dataclasses import replace
 
 from hitherto.model.calendar import DAY
 from hitherto.model.instant import Precision
-from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, placed
+from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, meant, placed
 from hitherto.text.times.grammar import Rules
 from hitherto.text.times.names import day_of_month, weekday_named
-from hitherto.text.times.periods import UNITS, Length, Period, Unit, days, nth_weekday, weekday_of, whole
+from hitherto.text.times.periods import (
+    UNITS,
+    Length,
+    Period,
+    Unit,
+    days,
+    joined,
+    nth_weekday,
+    weekday_of,
+    whole,
+)
 from hitherto.text.times.relative import moved
 
 rules = Rules()
@@ -35,7 +45,7 @@ def _day_in(speaker: Speaker, ordinal: int, frame: Time) -> Time | None:
     return day and _placed(speaker, day, frame)
 
 
-@rules.reads("dated", "WEEKDAY [,] date:<framed>", "date:<framed> ( WEEKDAY )")
+@rules.reads("dated", "WEEKDAY [,] date:<framed>", "date:<framed> ( WEEKDAY )", "date:<monthday> [,] WEEKDAY")
 def _with_weekday(speaker: Speaker, weekday: int, date: Time) -> Time | None:
     if isinstance(date, Period):
         return date if date.until - date.start == DAY and not date.approximate else None
@@ -70,13 +80,37 @@ def _slice(period: Period, first: int, last: int, of: int) -> Period | None:
 
 @rules.reads("dated", "[the] [very] PART [-|of|in] <frame>", "[the] PART part of <frame>")
 def _part(_: Speaker, part: int, frame: Time) -> Time | None:
-    def narrowed(period: Period) -> Period | None:
-        if period.unit not in _PARTS_IN_DAYS or period.approximate:
-            return _slice(period, part, part + 1, 3)
-        first, after = _PARTS_IN_DAYS[period.unit][part]
-        return days(period.start + first * DAY, min(period.start + after * DAY, period.until) - 1)
+    return derived(frame, lambda period: _narrowed(period, part))
 
-    return derived(frame, narrowed)
+
+def _narrowed(period: Period, part: int) -> Period | None:
+    if period.unit not in _PARTS_IN_DAYS or period.approximate:
+        return _slice(period, part, part + 1, 3)
+    first, after = _PARTS_IN_DAYS[period.unit][part]
+    return days(period.start + first * DAY, min(period.start + after * DAY, period.until) - 1)
+
+
+@rules.reads("dated", "way:earlier|later [in] frame:<framed>")
+def _earlier_or_later(speaker: Speaker, way: str, frame: Time) -> Time | None:
+    """Of the period in which the speaker is, these words mean "so far" and "from now on"."""
+    period = meant(frame, speaker.now, speaker.prefer)
+    if period is None or period.start <= speaker.now < period.until:
+        return None
+    return _part(speaker, 0 if way == "earlier" else 2, frame)
+
+
+@rules.reads("dated", "first:PART [-] to|or [-] last:PART [-] <frame>")
+def _two_parts(_: Speaker, first: int, last: int, frame: Time) -> Time | None:
+    def spanned(period: Period) -> Period | None:
+        start, end = _narrowed(period, first), _narrowed(period, last)
+        return joined(start, end) if start and end else None
+
+    return derived(frame, spanned)
+
+
+@rules.reads("dated", "HALF [of] <frame>", "frame:<simple> [-] HALF")
+def _numbered_half(speaker: Speaker, half: int, frame: Time) -> Time | None:
+    return _half(speaker, half, frame) if isinstance(frame, Period) and frame.unit == "year" else None
 
 
 @rules.reads("dated", "[the] <nth> half [of] <frame>")
@@ -85,7 +119,7 @@ def _half(_: Speaker, nth: int, frame: Time) -> Time | None:
     return derived(frame, lambda period: _slice(period, first, first + 1, 2)) if nth <= 2 else None
 
 
-@rules.reads("dated", "[the] <nth> WEEKDAY of|in <frame>")
+@rules.reads("dated", "[the] <nth> WEEKDAY of|in <frame>", "[the] nth:<ordinal> WEEKDAY frame:<simple>")
 def _nth_weekday(_: Speaker, nth: int, weekday: int, frame: Time) -> Time | None:
     return derived(frame, lambda period: nth_weekday(period, weekday, nth))
 
@@ -129,7 +163,7 @@ def _week_of(_: Speaker, dated: Time) -> Time | None:
     return derived(dated, lambda day: whole("week", day.start) if day.unit == "day" else None)
 
 
-@rules.reads("point", "<length> way:before|after|from <dated>")
+@rules.reads("point", "<length> way:before|after <dated>")
 def _offset(_: Speaker, length: Length, way: str, dated: Time) -> Time | None:
     direction = -1 if way == "before" else 1
 
@@ -143,6 +177,12 @@ def _offset(_: Speaker, length: Length, way: str, dated: Time) -> Time | None:
         return replace(moved(edge, length, direction), approximate=True)
 
     return None if length.precision == Precision.EXACT else derived(dated, shifted)
+
+
+@rules.reads("point", "<length> from <dated>")
+def _from_the_coming(speaker: Speaker, length: Length, dated: Time) -> Time | None:
+    coming = meant(dated, speaker.now, "future")
+    return _offset(speaker, length, "after", coming) if coming else None
 
 
 @rules.reads("point", "the length:UNIT way:before|after <dated>", "the <length> way:before|after <dated>")

@@ -26,8 +26,8 @@ OWNERS = listed("my your his her its our their 's")
 ALSO_WORDS = listed("may march mar apr april june jun august jan dec sep oct aug sat sun wed mon")
 ALSO_VERBS = listed("may march mar sat sun wed")
 PAST_VERBS = listed(
-    """was were been haven hasn had did done made ran built wrote written read got went gone seen saw lost won spent took
-    slept"""
+    """was were been haven hasn had did done made ran built wrote written read got went gone seen saw lost won
+    spent took slept"""
 )
 FUTURE_WORDS = listed("will ll going gonna due starts starting begins leave leaves leaving back remind see")
 BEFORE_A_PASSIVE = listed("be is am are m re 's get getting")
@@ -44,3 +44,5 @@ BEFORE_A_VERB = listed(
 # What comes before "a week" when it is a length, and not a rate as in "twice a week".
 BEFORE_A_LENGTH = listed("for in within after take takes took spend spent been last lasts lasted wait waited")
 SPANNING = listed("in over for during within throughout from")
+# What shows that a weekday is not the nearest one: "on a Sunday", "the following Monday".
+BEFORE_SOME_WEEKDAY = listed("a any one following same first second third fourth fifth 1st 2nd 3rd 4th 5th")

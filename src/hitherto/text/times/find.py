@@ -50,7 +50,9 @@ def find_times(text: str, *, now: Instant, offset: int = 0, prefer: Prefer = "pa
     return [
         _phrase(text, span, period, offset)
         for span, period in _read(text, "phrase", Speaker(local, offset, prefer), is_time)
-        if FIRST <= period.start <= period.until <= END_OF_TIME
+        if period.start >= FIRST
+        and period.until <= END_OF_TIME
+        and (period.open or period.start < period.until)
     ]
 
 
@@ -69,10 +71,18 @@ def _read(
         tokens = tokenize(text, start, end)
         # A token at a cut may be part of a word.
         tokens = tokens[start > 0 : len(tokens) - (end < len(text))]
-        for first, after, value in Parser(_GRAMMAR, tokens, speaker).longest(symbol, _starts(tokens)):
-            candidate = Candidate(text, tokens, first, after)
+        parser = Parser(_GRAMMAR, tokens, speaker)
+        read_to, last_end = 0, None
+        for first in _starts(tokens):
+            if first < read_to or (reading := parser.longest(symbol, first)) is None:
+                continue
+            candidate = Candidate(text, tokens, first, reading[0], last_end)
             if meant(candidate):
-                yield candidate.span, value
+                yield candidate.span, reading[1]
+                read_to = last_end = candidate.end
+            elif tokens[first].word != "in":
+                # The rest of a refused reading is no time either, except in "took part in a week ago".
+                read_to = candidate.end
 
 
 def _starts(tokens: list[Token]) -> list[int]:

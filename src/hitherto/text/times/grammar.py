@@ -19,6 +19,9 @@ from hitherto.text.times.tokens import Token
 
 _Build = TypeVar("_Build", bound=Callable[..., object])
 
+# Readings far behind are not asked for again, so a long text need not keep them.
+_MOST_REMEMBERED = 10_000
+
 
 @dataclass(frozen=True, slots=True)
 class _Step:
@@ -90,7 +93,7 @@ class Grammar:
 
 
 class Parser:
-    """Reads one row of tokens, each symbol at each place at most once."""
+    """Reads one row of tokens, and remembers what each symbol gave at each place."""
 
     def __init__(self, grammar: Grammar, tokens: Sequence[Token], speaker: Speaker) -> None:
         self._grammar = grammar
@@ -98,14 +101,12 @@ class Parser:
         self._speaker = speaker
         self._known: dict[tuple[str, int], dict[int, Any]] = {}
 
-    def longest(self, symbol: str, places: Iterable[int]) -> Iterator[tuple[int, int, Any]]:
-        """The start, end and value of the longest reading at each of `places` that no earlier one covers."""
-        end = 0
-        for place in places:
-            if place >= end and (readings := self._readings(symbol, place)):
-                end = max(readings)
-                yield place, end, readings[end]
-                self._known.clear()
+    def longest(self, symbol: str, place: int) -> tuple[int, Any] | None:
+        """The end and the value of the longest reading that starts at `place`."""
+        if len(self._known) > _MOST_REMEMBERED:
+            self._known.clear()
+        readings = self._readings(symbol, place)
+        return (end := max(readings), readings[end]) if readings else None
 
     def _readings(self, symbol: str, place: int) -> dict[int, Any]:
         """The value of each reading that starts at `place`, by where it ends."""

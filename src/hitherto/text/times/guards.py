@@ -66,6 +66,8 @@ def _counts_from_elsewhere(candidate: Candidate) -> bool:
     if words[-1] == "back":
         # "It is two hours back to town."
         return after in ("to", "into", "from")
+    if before in cues.BEFORE_SOME_WEEKDAY and "WEEKDAY" in candidate.tokens[0].tags:
+        return True
     if "UNIT" not in candidate.tokens[-1].tags and words[-1] not in ("night", "weekend", "quarter"):
         return False
     if words[0] in ("last", "next", "previous"):
@@ -74,7 +76,7 @@ def _counts_from_elsewhere(candidate: Candidate) -> bool:
         # In a story, "the next day" follows the day just told of.
         spanning = candidate.alone or before in cues.SPANNING
         return after in ("of", "before") or (len(words) == 3 and not spanning) or words[-1] == "second"
-    return words[0] in ("in", "within") and after in ("of", "after", "before", "-")
+    return words[0] in ("in", "within") and after in ("of", "after", "before", "ago", "back", "-")
 
 
 def _tells_how_long(candidate: Candidate) -> bool:
@@ -164,7 +166,7 @@ def _is_season(candidate: Candidate) -> bool:
 def _is_holiday(candidate: Candidate) -> bool:
     return (
         candidate.has("YEAR")
-        or candidate.cued(cues.MODIFIERS | cues.BOUNDS | {"on"})
+        or candidate.cued(cues.MODIFIERS | cues.BOUNDS | {"on", "around", "over"})
         or candidate.ends_cleanly
     )
 

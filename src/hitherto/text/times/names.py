@@ -114,11 +114,6 @@ def _years(speaker: Speaker, years: str) -> Period | None:
     return joined(_year(speaker, int(first)), _year(speaker, int(first[: 4 - len(last)] + last)))
 
 
-@rules.reads("simple", "HALF [of] <year>", "<year> [-] HALF")
-def _half_year(_: Speaker, half: int, year: int) -> Period:
-    return months(micros_of(year), 6 * half - 5, 6, "quarter")
-
-
 @rules.reads("simple", "[the] DECADE")
 def _decade(_: Speaker, decade: int) -> Time:
     if decade < 100:

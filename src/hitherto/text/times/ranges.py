@@ -3,13 +3,14 @@
 A range includes the last period that it names.
 """
 
+import math
 from dataclasses import replace
 
 from hitherto.model.calendar import DAY, micros_of
 from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, meant, placed, settled
 from hitherto.text.times.grammar import Rules
 from hitherto.text.times.names import day_of_month, month_named
-from hitherto.text.times.periods import Length, Period, end_of, joined, whole
+from hitherto.text.times.periods import UNITS, Length, Period, end_of, joined, whole
 
 rules = Rules()
 
@@ -75,14 +76,18 @@ def _through(_: Speaker, meant: Period) -> Period:
 @rules.reads("range", f"[from] first:<point> {_TO} last:<end>", "between first:<end> and|- last:<end>")
 @rules.reads("range", f"from first:<end> {_TO} last:<point>")
 def _range(speaker: Speaker, first: Time, last: Time) -> Period | None:
-    """One end is settled, the placed one if there is one, and the other is its nearest that fits."""
-    if isinstance(first, Cyclic) and (isinstance(last, Period) or speaker.prefer == "future"):
-        end = settled(last, speaker.now, "future")
+    """The end that says more is settled first, and the other is its nearest occurrence that fits."""
+    if (_reach(last), speaker.prefer == "future") > (_reach(first), False):
+        end = settled(last, speaker.now, speaker.prefer)
         start = end and settled(first, end.until - 1, "past")
     else:
-        start = settled(first, speaker.now, "past")
+        start = settled(first, speaker.now, speaker.prefer)
         end = start and settled(last, start.start, "future")
     return joined(start, end) if start and end else None
+
+
+def _reach(time: Time) -> float:
+    return UNITS[time.cycle].mean_micros if isinstance(time, Cyclic) else math.inf
 
 
 @rules.reads(
@@ -119,6 +124,14 @@ def _days_in(speaker: Speaker, days: tuple[int, int], frame: Time) -> Time | Non
         return joined(start, end) if start and end else None
 
     return derived(frame, within)
+
+
+@rules.reads("range", "between MONTH first:<day> and [the] last:<day>")
+@rules.reads("range", "between MONTH first:<day> and [the] last:<day> [,] year:<simple>")
+def _between_days(
+    speaker: Speaker, month: int, first: int, last: int, year: Time | None = None
+) -> Time | None:
+    return _month_and_days(speaker, month, (first, last), year)
 
 
 @rules.reads("range", "[from] MONTH <days>", "[from] MONTH <days> [,] year:<simple>")

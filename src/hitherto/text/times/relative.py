@@ -8,7 +8,7 @@ from hitherto.model.instant import Precision
 from hitherto.text.times.cycles import Cyclic, Speaker
 from hitherto.text.times.grammar import Rules
 from hitherto.text.times.names import season_named, weekday_named, weekend
-from hitherto.text.times.periods import MINUTE, UNITS, Length, Period, Unit, days, weekday_of, whole
+from hitherto.text.times.periods import MINUTE, UNITS, Length, Period, Unit, days, joined, weekday_of, whole
 
 rules = Rules()
 
@@ -123,6 +123,16 @@ def _ago(speaker: Speaker, length: Length) -> Period:
     return moved(speaker.now, length, -1)
 
 
+@rules.reads("simple", "<length> ago today")
+def _ago_to_the_day(speaker: Speaker, length: Length) -> Period:
+    return whole("day", length.added_to(speaker.now, -1))
+
+
+@rules.reads("simple", "<length> ago this CALENDAR")
+def _ago_in_this(speaker: Speaker, length: Length, calendar: Unit) -> Period:
+    return whole(calendar, length.added_to(speaker.now, -1))
+
+
 @rules.reads("simple", "<length> from now", "in <length> ['|'s] time", "in <length>", "<length> hence")
 def _from_now(speaker: Speaker, length: Length) -> Period:
     return moved(speaker.now, length, 1)
@@ -148,9 +158,25 @@ def _stretch(first: int, last: int, length: Length) -> Period:
 
 
 @rules.reads("phrase", "[the|this|these] past|last|previous <length>", "[the|this] past length:UNIT")
-@rules.reads("phrase", "the last length:UNIT")
+@rules.reads("phrase", "the last length:UNIT", "less|fewer than length:<sum> ago")
 def _trailing(speaker: Speaker, length: Length) -> Period:
     return _stretch(length.added_to(speaker.now, -1), speaker.now, length)
+
+
+@rules.reads("phrase", "[the] past|last count:<times> cyclic:<cyclics>")
+def _last_few(speaker: Speaker, count: int, cyclic: Cyclic) -> Period | None:
+    first, last = _counted_back(speaker, cyclic, count), _counted_back(speaker, cyclic, 1)
+    return joined(first, last) if first and last else None
+
+
+@rules.reads("phrase", "more than length:<sum> ago", "at least length:<sum> ago")
+def _longer_ago(speaker: Speaker, length: Length) -> Period:
+    return replace(_ago(speaker, length), approximate=False, open="start")
+
+
+@rules.reads("phrase", "more than length:<sum> from now|today", "at least length:<sum> from now|today")
+def _further_ahead(speaker: Speaker, length: Length) -> Period:
+    return replace(_from_now(speaker, length), approximate=False, open="until")
 
 
 @rules.reads("phrase", "[the] next|coming|upcoming <length>", "the next length:UNIT")
@@ -160,6 +186,7 @@ def _leading(speaker: Speaker, length: Length) -> Period:
 
 
 @rules.reads("phrase", "within <length>", "within [the] next|coming|upcoming <length>")
+@rules.reads("phrase", "less than length:<sum> from now|today", "within <length> from|of now|today")
 def _within(speaker: Speaker, length: Length) -> Period:
     return _stretch(speaker.now, length.added_to(speaker.now), length)
 
