@@ -1,0 +1,5 @@
+"""Files of conversations: JSON Lines of turns, lists of messages, and ChatGPT and Claude exports."""
+
+from hitherto.formats.chats.reader import Chat, read_chats
+
+__all__ = ["Chat", "read_chats"]
