@@ -58,6 +58,7 @@ def test_messages_of_a_session_that_lie_together_are_one_chat():
         ),
         lines({"Role": "User", "Text": "Hello"}, {"Sender": "BOT", "Message": "Hi"}),
         lines({"type": "human", "data": {"content": "Hello"}}, {"type": "log", "message": HI}),
+        lines({"role": " USER.", "text": "Hello", "session": float("nan"), "ts": float("nan")}, HI),
         lines({"prompt": "Hello", "response": "Hi"}),
     ],
 )
@@ -251,6 +252,14 @@ def test_a_broken_tree_loses_no_message(parent):
     assert sorted(contents(read(json.dumps([conversation])))[0]) == ["Edited", "Kept", "Spoken"]
 
 
+def test_a_current_node_that_is_not_there_loses_no_message():
+    assert sorted(contents(read(json.dumps([chatgpt(current_node="gone")])))[0]) == [
+        "Edited",
+        "Kept",
+        "Spoken",
+    ]
+
+
 def test_chatgpt_content_of_an_unknown_kind_is_refused():
     conversation = chatgpt()
     conversation["mapping"]["asked"]["message"]["content"] = {"content_type": "new", "script": "Kept"}
@@ -329,6 +338,8 @@ def test_a_zip_on_a_pipe_asks_for_its_path(export):
 def test_what_holds_no_conversations_says_so(tmp_path):
     with pytest.raises(FileError, match=r"holds no conversations\.json"):
         list(read_chats(tmp_path))
+    with pytest.raises(FileError, match="is empty"):
+        read("\n")
     with pytest.raises(FileError, match="not JSON or JSON Lines"):
         read("role,content\nuser,Hello\n")
 

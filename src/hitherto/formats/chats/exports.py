@@ -27,7 +27,7 @@ def exported_messages(conversation: Mapping[str, Any]) -> list[Any] | None:
 def _branch(parents: Mapping[str, Any], leaf: Any) -> list[str]:
     """From the root to `leaf`, or to the last node. If the chain is broken, all, so that none is lost."""
     path: dict[str, None] = {}
-    node = leaf if isinstance(leaf, str) and leaf in parents else next(reversed(list(parents)), None)
+    node = leaf or next(reversed(list(parents)), None)
     while node not in (None, _CLAUDE_ROOT):
         if not isinstance(node, str) or node not in parents or node in path:
             return list(parents)

@@ -1,5 +1,6 @@
 """One message, under whichever keys its writer chose, in the shape that `remember` takes."""
 
+import math
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
@@ -49,10 +50,11 @@ class Fields:
         self._values = {_cached_key(key[:64]): value for key, value in reversed(list(item.items()))}
 
     def get(self, field: str, *types: type) -> Any:
-        """The first value, of one of `types` if any are given, that is neither null nor blank."""
+        """The first value, of one of `types` if any are given, that is not null, empty or NaN."""
         for key in _KEYS[field]:
             value = self._values.get(key)
-            if value is not None and value != "" and (not types or type(value) in types):
+            blank = value in (None, "") or (isinstance(value, float) and math.isnan(value))
+            if not blank and (not types or type(value) in types):
                 return value
         return None
 
@@ -107,12 +109,16 @@ def _speaker(fields: Fields) -> tuple[str, str | None]:
         raise InvalidInput(f'Its role is {shown(fields.get("role"))}. Give one such as "user".', "bad_role")
     if author := fields.get("who", dict):
         stated, name = stated or Fields(author).label("role"), name or Fields(author).label("name")
-    if who and who.lower() in _ROLES:
+    if who and _role(who):
         stated, who = stated or who, None
-    role = _ROLES.get(stated.lower(), stated) if stated else _ROLES.get((fields.label("type") or "").lower())
+    role = (_role(stated) or stated) if stated else _role(fields.label("type") or "")
     if role in (None, "agent") and (agent := fields.label("agent")):
         return "agent", name or agent
     return role or "user", name or who
+
+
+def _role(spelling: str) -> str | None:
+    return _ROLES.get(_cached_key(spelling[:64]))
 
 
 def _content(fields: Fields) -> str | list[Any] | None:

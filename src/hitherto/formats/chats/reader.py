@@ -80,7 +80,9 @@ class _Reader:
         self._conversations = 0
 
     def chats(self) -> Iterator[Chat]:
-        if self._source.head.strip() and not is_json(self._source):
+        if not self._source.head.strip():
+            raise FileError(f"{self._source.name} is empty. Export or write it again.", "empty_file")
+        if not is_json(self._source):
             raise FileError(
                 f"{self._source.name} is not JSON or JSON Lines. Write each message as a line such as "
                 '{"role": "user", "content": "Hello"}.',
