@@ -6,6 +6,7 @@ RELATION_BYTES = 128
 SCALAR_BYTES = 2048
 SOURCE_BYTES = 512
 EVIDENCE_BYTES = 512
+ORIGIN_BYTES = 4096
 
 # Names of tenants, scopes and sessions, in UTF-8 bytes.
 NAME_BYTES = 512

@@ -1,0 +1,39 @@
+"""`open()` and the object that it returns."""
+
+import os
+from collections.abc import Callable
+from datetime import datetime
+from typing import Any
+
+from hitherto import backends
+from hitherto.api.conversations import Conversations
+from hitherto.api.facts import Facts
+from hitherto.api.files import Files
+from hitherto.api.questions import Questions
+from hitherto.errors import StoreError
+from hitherto.store.handle import Store, exact_name
+
+
+class Memory(Facts, Files, Questions, Conversations):
+    """One tenant of a store, or one scope of it. Threads may share it. Get one from `hitherto.open`."""
+
+
+def open(
+    location: str | os.PathLike[str],
+    tenant: str = "default",
+    clock: Callable[[], datetime] | None = None,
+    key: str | None = None,
+    embedder: Any = None,
+    *,
+    create: bool = True,
+) -> Memory:
+    """Open the store in a file, or a new one in ":memory:". With `create=False`, the file must exist."""
+    exact_name(tenant, "tenant")
+    if key is not None:
+        raise StoreError("This version can't encrypt a store, so it takes no key.", "unsupported_key")
+    backend = backends.connect(os.fspath(location), create=create)
+    try:
+        return Memory(Store(backend, tenant, clock=clock), embedder=embedder)
+    except BaseException:
+        backend.close()
+        raise

@@ -1,0 +1,45 @@
+"""What all parts of a `Memory` share: its store, its scopes and its lifetime."""
+
+from collections.abc import Callable
+from copy import copy
+from functools import lru_cache
+from typing import Self
+
+from hitherto.store.handle import Store, exact_name
+
+_SCOPES_KEPT = 1024
+
+
+class Core:
+    def __init__(self, store: Store, *, embedder: object = None) -> None:
+        self._store = store
+        self._embedder_choice = embedder
+        self._owns_backend = True
+        # Kept, so that a view made for each request does not start with cold caches.
+        self._store_in: Callable[[str], Store] = lru_cache(_SCOPES_KEPT)(store.in_scope)
+
+    def scope(self, name: str) -> Self:
+        """A view whose facts and turns are those of one end user or project. It shares this connection."""
+        view = copy(self)
+        view._store = self._store_in(exact_name(name, "scope"))
+        view._owns_backend = False
+        return view
+
+    def close(self) -> None:
+        """Close the store and all its views. Closing a view does nothing."""
+        if self._owns_backend:
+            self._store.backend.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<hitherto.Memory tenant={self._store.tenant!r} scope={self._store.scope!r}>"
+
+
+def store_of(db: Core) -> Store:
+    """For the package's own doors. It is no part of the public surface."""
+    return db._store

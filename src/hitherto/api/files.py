@@ -1,0 +1,7 @@
+"""Importing and exporting files."""
+
+from hitherto.api.core import Core
+
+
+class Files(Core):
+    pass

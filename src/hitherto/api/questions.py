@@ -1,0 +1,7 @@
+"""Answering typed plans."""
+
+from hitherto.api.core import Core
+
+
+class Questions(Core):
+    pass

@@ -1,0 +1,109 @@
+"""What the store needs from a database. A back end stores and finds entries; it holds no resolution rule.
+
+All times are microseconds, and both `as_of` and `as_known` are inclusive bounds.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import Literal, NamedTuple, Protocol, TypeAlias
+
+from hitherto.model.entry import Entry
+
+Direction: TypeAlias = Literal["out", "in"]
+
+# The tenant's latest stamp, the scope's revision, and the entries, all from one snapshot. The stamp of a
+# tenant with no writes is BEFORE_ALL. The revision changes whenever a `Profile` of the scope may have.
+Found: TypeAlias = tuple[int, int, list[Entry]]
+
+
+class Profile(NamedTuple):
+    """What a reader must know about a relation before it can choose the cheapest sound way to read it."""
+
+    revision: int
+    has_scalars: bool
+    cardinality_declarations: list[Entry]
+
+
+class Selection(NamedTuple):
+    """Which entries a listing wants. Each of `words` must start a word of some field."""
+
+    entity: str | None = None
+    relation: str | None = None
+    value: str | None = None
+    words: Sequence[str] = ()
+
+
+class LogReader(Protocol):
+    """The committed entries of one scope. Making one reads and writes nothing."""
+
+    def latest_stamp(self) -> int: ...
+
+    def profile(self, relation: str) -> Profile: ...
+
+    def entries(self, entity: str, relation: str, direction: Direction, as_known: int) -> Found:
+        """Every entry of the relation that has `entity` as its subject ("out") or its value ("in")."""
+
+    def covering(self, entity: str, relation: str, direction: Direction, as_of: int, as_known: int) -> Found:
+        """Of those, the ones whose subject, value and start are shared by an entry that covers `as_of`."""
+
+    def newest(self, entity: str, relation: str, as_of: int, as_known: int, limit: int | None) -> Found:
+        """A pair's entries that start by `as_of`, the latest start first."""
+
+    def pairs_pointing_at(self, entity: str, relation: str, as_of: int | None, as_known: int) -> Found:
+        """The whole pairs of the subjects that have `entity` as a value, at `as_of` if that is given."""
+
+    def touching(self, entity: str, as_known: int) -> Found:
+        """Every entry that has `entity` as its subject or as the target of an edge, each once."""
+
+    def page(self, selection: Selection, as_known: int, after: int, limit: int) -> list[tuple[int, Entry]]:
+        """Entries in the order of writing, each with its position, from the first position past `after`."""
+
+    def has_entity(self, entity: str) -> bool: ...
+
+    def entities_like(self, prefixes: Sequence[str], limit: int) -> list[str]:
+        """Entities in which each of `prefixes` starts a word."""
+
+    def relations(self, entity: str | None = None) -> list[str]:
+        """The relations of the scope, or those that touch `entity`."""
+
+
+class LogWriter(Protocol):
+    """One scope inside a transaction. Its reads see what the transaction has appended."""
+
+    was_empty: bool
+
+    def append(self, batch: Sequence[tuple[int, bytes, Entry]]) -> None:
+        """Add entries, each with its place in this transaction and its content address.
+
+        Of first filings with one address, only the earliest is kept. Other acts are always kept.
+        """
+
+    def pair(self, entity: str, relation: str) -> list[Entry]: ...
+
+    def find(self, address: bytes, /) -> list[Entry]:
+        """Every entry about the row with this content address."""
+
+
+class Transaction(Protocol):
+    """Holds the tenant's write lock. Leaving it without `commit` undoes all that was done in it."""
+
+    latest_stamp: int
+
+    def log(self, scope: str) -> LogWriter: ...
+
+    def count_added(self) -> int:
+        """How many of the appended entries were kept."""
+
+    def commit(self, stamp: int) -> None:
+        """Make the writes visible, whole and durable, and `stamp` the tenant's latest."""
+
+
+class Backend(Protocol):
+    def log(self, tenant: str, scope: str) -> LogReader: ...
+
+    def scopes(self, tenant: str) -> list[str]: ...
+
+    def transaction(self, tenant: str) -> AbstractContextManager[Transaction]:
+        """Waits for the writers before it."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,68 @@
+"""Tenants, scopes and transactions on SQLite."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import apsw
+
+from hitherto.backends.sqlite.database import Database, MemoryDatabase
+from hitherto.backends.sqlite.reader import SqliteLogReader
+from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
+from hitherto.model.instant import BEFORE_ALL
+
+
+class SqliteTransaction:
+    def __init__(self, connection: apsw.Connection, tenant: str, *, private: bool) -> None:
+        self._connection = connection
+        self._entries = EntryTable(connection, may_drop_indexes=private)
+        connection.execute("INSERT OR IGNORE INTO tenant (name, stamp) VALUES (?, ?)", (tenant, BEFORE_ALL))
+        self._tenant, self.latest_stamp = connection.execute(
+            "SELECT id, stamp FROM tenant WHERE name = ?", (tenant,)
+        ).get
+
+    def log(self, scope: str) -> SqliteLogWriter:
+        return SqliteLogWriter(self._connection, self._entries, self._scope_id(scope))
+
+    def count_added(self) -> int:
+        return self._entries.count_added()
+
+    def commit(self, stamp: int) -> None:
+        self._entries.make_readable()
+        self._connection.execute("UPDATE tenant SET stamp = ? WHERE id = ?; COMMIT", (stamp, self._tenant))
+
+    def _scope_id(self, scope: str) -> int:
+        key = (self._tenant, scope)
+        found: int | None = self._connection.execute(
+            "SELECT id FROM scope WHERE tenant = ? AND name = ?", key
+        ).get
+        if found is None:
+            self._connection.execute("INSERT INTO scope (tenant, name) VALUES (?, ?)", key)
+            return self._connection.last_insert_rowid()
+        return found
+
+
+class SqliteBackend:
+    def __init__(self, path: str, *, create: bool) -> None:
+        self._in_memory = path == ":memory:"
+        self._database = (
+            MemoryDatabase(path, create=True) if self._in_memory else Database(path, create=create)
+        )
+
+    def log(self, tenant: str, scope: str) -> SqliteLogReader:
+        return SqliteLogReader(self._database, tenant, scope)
+
+    def scopes(self, tenant: str) -> list[str]:
+        rows = self._database.read(
+            "SELECT name FROM scope WHERE tenant = (SELECT id FROM tenant WHERE name = ?) ORDER BY name",
+            (tenant,),
+        )
+        return [name for (name,) in rows]
+
+    @contextmanager
+    def transaction(self, tenant: str) -> Iterator[SqliteTransaction]:
+        with self._database.write() as connection:
+            # In memory the writing thread can read meanwhile, and on the same connection.
+            yield SqliteTransaction(connection, tenant, private=not self._in_memory)
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,102 @@
+"""The tables of a store file, and the check that a file is one.
+
+Terms belong to one scope, so an index that is led by a term is led by its tenant and scope too.
+"""
+
+import apsw
+
+from hitherto.errors import StoreError
+
+APPLICATION_ID = int.from_bytes(b"hthr")
+FORMAT_VERSION = 1
+
+_TABLES = """
+CREATE TABLE tenant (
+    id    INTEGER PRIMARY KEY,
+    name  TEXT NOT NULL UNIQUE,
+    stamp INTEGER NOT NULL
+);
+-- Readers keep scope ids, so none is ever used twice.
+CREATE TABLE scope (
+    id       INTEGER PRIMARY KEY AUTOINCREMENT,
+    tenant   INTEGER NOT NULL,
+    name     TEXT NOT NULL,
+    revision INTEGER NOT NULL DEFAULT 0,
+    UNIQUE (tenant, name)
+);
+CREATE TABLE term (
+    id    INTEGER PRIMARY KEY,
+    scope INTEGER NOT NULL,
+    text  TEXT NOT NULL,
+    UNIQUE (scope, text)
+);
+CREATE VIRTUAL TABLE term_words USING fts5(words, content='', columnsize=0, detail=none, tokenize=ascii);
+-- The terms that stand as a relation, provenance or evidence. No index leads from them to their entries.
+CREATE TABLE unindexed_term (term INTEGER PRIMARY KEY);
+CREATE TABLE relation (
+    scope       INTEGER NOT NULL,
+    term        INTEGER NOT NULL,
+    has_scalars INTEGER NOT NULL,
+    PRIMARY KEY (scope, term)
+) WITHOUT ROWID;
+-- entity, relation, value, provenance and evidence are terms. address is the start of the content address.
+CREATE TABLE entry (
+    position   INTEGER PRIMARY KEY,
+    scope      INTEGER NOT NULL,
+    address    INTEGER NOT NULL,
+    entity     INTEGER NOT NULL,
+    relation   INTEGER NOT NULL,
+    value      INTEGER NOT NULL,
+    at         INTEGER NOT NULL,
+    until      INTEGER,
+    known      INTEGER NOT NULL,
+    confidence REAL NOT NULL,
+    flags      INTEGER NOT NULL,
+    seen       INTEGER,
+    provenance INTEGER NOT NULL,
+    evidence   INTEGER,
+    line       INTEGER
+);
+"""
+
+ENTRY_INDEXES = {
+    "entry_out": "(entity, relation, at, value, until)",
+    "entry_in": "(value, relation, at, entity, until)",
+    "entry_address": "(address, scope)",
+    "entry_scope": "(scope)",
+}
+
+
+def create_entry_indexes(connection: apsw.Connection) -> None:
+    for name, columns in ENTRY_INDEXES.items():
+        connection.execute(f"CREATE INDEX {name} ON entry {columns}")
+
+
+def create(connection: apsw.Connection) -> None:
+    connection.execute(_TABLES)
+    create_entry_indexes(connection)
+    connection.execute(f"PRAGMA application_id = {APPLICATION_ID}; PRAGMA user_version = {FORMAT_VERSION}")
+
+
+def is_blank(connection: apsw.Connection, path: str) -> bool:
+    """Whether the database has nothing in it yet. Raises if it has something that is not our store."""
+    application, version, objects = connection.execute(
+        "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)"
+        " FROM pragma_application_id, pragma_user_version"
+    ).get
+    if (application, version, objects) == (0, 0, 0):
+        return True
+    if application != APPLICATION_ID:
+        raise not_a_store(path)
+    if version > FORMAT_VERSION:
+        raise StoreError(
+            f"{path} has format {version}, and this hitherto reads up to {FORMAT_VERSION}. Upgrade hitherto.",
+            "newer_format",
+        )
+    return False
+
+
+def not_a_store(path: str) -> StoreError:
+    return StoreError(
+        f"{path} is not a hitherto store, and was left as it is. Give another path.", "not_a_store"
+    )

@@ -1,0 +1,139 @@
+"""Appends to one scope inside a transaction.
+
+A write that doubles the table drops the indexes and builds them again by sorting, which keeps its cost
+in proportion to its size. That happens inside the transaction, so readers never see it.
+"""
+
+from collections.abc import Iterator, Sequence
+from struct import Struct
+from typing import Any
+
+import apsw
+
+from hitherto.backends.sqlite import queries, schema
+from hitherto.backends.sqlite.terms import Terms
+from hitherto.model.entry import FIRST_ACT_FLAG, FLAGS, NAMES, RELATION, Entry, address
+from hitherto.model.schema import DECLARABLE
+
+# Smaller writes gain nothing from rebuilding the indexes.
+REBUILD_FROM_ROWS = 10_000
+
+_short_address = Struct(">q").unpack_from
+_INSERT = f"INSERT INTO entry VALUES ({', '.join('?' * 15)})"
+_FIRST_FILING = f"flags < {FIRST_ACT_FLAG}"
+# Eight bytes of the address tell rows apart only together with the statement.
+_IDENTITY = "scope, address, entity, relation, value, at"
+_IDENTITY_COLUMNS = slice(1, 7)
+_FLAGS_COLUMN = 10
+_STORED = f"""
+    SELECT {_IDENTITY} FROM entry INDEXED BY entry_address
+    WHERE ({_IDENTITY}) = (?, ?, ?, ?, ?, ?) AND {_FIRST_FILING}"""
+_DELETE_REPEATS = f"""
+    DELETE FROM entry WHERE position IN (
+        SELECT position FROM (
+            SELECT position, row_number() OVER (PARTITION BY {_IDENTITY} ORDER BY position) AS nth
+            FROM (SELECT address, scope FROM entry INDEXED BY entry_address
+                  GROUP BY address, scope HAVING count(*) > 1)
+            CROSS JOIN entry INDEXED BY entry_address USING (address, scope)
+            WHERE {_FIRST_FILING})
+        WHERE nth > 1)"""
+
+
+class EntryTable:
+    """The entry table during one transaction, which all the scopes that it writes to share."""
+
+    def __init__(self, connection: apsw.Connection, *, may_drop_indexes: bool) -> None:
+        self._connection = connection
+        self._may_drop_indexes = may_drop_indexes
+        self._indexed = True
+        self.last_position: int = connection.execute("SELECT coalesce(max(position), 0) FROM entry").get
+        self._rows_at_last_build: int = self.last_position
+        self._rows_since = 0
+
+    def insert(self, rows: list[tuple[Any, ...]]) -> None:
+        if self._indexed:
+            rows = list(self._without_repeats(rows))
+        self._connection.executemany(_INSERT, rows)
+        self._rows_since += len(rows)
+        doubled = self._rows_since >= max(self._rows_at_last_build, REBUILD_FROM_ROWS)
+        if doubled and self._indexed and self._may_drop_indexes:
+            for name in schema.ENTRY_INDEXES:
+                self._connection.execute(f"DROP INDEX {name}")
+            self._indexed = False
+
+    def make_readable(self) -> None:
+        if not self._indexed:
+            schema.create_entry_indexes(self._connection)
+            self._connection.execute(_DELETE_REPEATS)
+            self._rows_since -= self._connection.changes()
+            self._indexed = True
+            self._rows_at_last_build += self._rows_since
+            self._rows_since = 0
+
+    def count_added(self) -> int:
+        self.make_readable()
+        return self._rows_at_last_build + self._rows_since - self.last_position
+
+    def _without_repeats(self, rows: list[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+        identities = [row[_IDENTITY_COLUMNS] for row in rows]
+        filed = set(self._connection.executemany(_STORED, identities))
+        for identity, row in zip(identities, rows, strict=True):
+            if row[_FLAGS_COLUMN] >= FIRST_ACT_FLAG:
+                yield row
+            elif identity not in filed:
+                filed.add(identity)
+                yield row
+
+
+class SqliteLogWriter:
+    def __init__(self, connection: apsw.Connection, table: EntryTable, scope: int) -> None:
+        self._connection = connection
+        self._table = table
+        self._scope = scope
+        self.was_empty = not connection.execute("SELECT 1 FROM term WHERE scope = ? LIMIT 1", (scope,)).get
+        self._terms = Terms(connection, scope, none_stored=self.was_empty)
+
+    def append(self, batch: Sequence[tuple[int, bytes, Entry]]) -> None:
+        if not batch:
+            return
+        places, addresses, entries = zip(*batch, strict=True)
+        entity, relation, value, *times_to_seen, provenance, evidence, line = zip(*entries, strict=True)
+        ids = self._terms.intern({*entity, *relation, *value, *provenance, *evidence} - {None})
+        first = self._table.last_position + 1
+        columns = (
+            [first + place for place in places],
+            [self._scope] * len(batch),
+            [_short_address(whole)[0] for whole in addresses],
+            *(map(ids.get, texts) for texts in (entity, relation, value)),
+            *times_to_seen,
+            *(map(ids.get, texts) for texts in (provenance, evidence)),
+            line,
+        )
+        self._table.insert(list(zip(*columns, strict=True)))
+        self._connection.executemany(
+            "INSERT OR IGNORE INTO unindexed_term VALUES (?)",
+            [(ids[text],) for text in {*relation, *provenance, *evidence} - {None}],
+        )
+        with_scalars = {entry[RELATION] for entry in entries if not entry[FLAGS] & NAMES}
+        self._note_relations({name: ids[name] for name in set(relation)}, with_scalars)
+
+    def pair(self, entity: str, relation: str) -> list[Entry]:
+        if self._terms.find(entity) is None:
+            return []
+        self._table.make_readable()
+        return list(self._connection.execute(queries.PAIR, (self._scope, entity, relation)))
+
+    def find(self, wanted: bytes, /) -> list[Entry]:
+        self._table.make_readable()
+        candidates = self._connection.execute(queries.BY_ADDRESS, (self._scope, *_short_address(wanted)))
+        return [entry for entry in candidates if address(entry) == wanted]
+
+    def _note_relations(self, terms: dict[str, int], with_scalars: set[str]) -> None:
+        before = self._connection.total_changes()
+        self._connection.executemany(
+            "INSERT INTO relation VALUES (?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET has_scalars = 1 WHERE excluded.has_scalars > has_scalars",
+            [(self._scope, term, name in with_scalars) for name, term in terms.items()],
+        )
+        if self._connection.total_changes() > before or with_scalars & DECLARABLE:
+            self._connection.execute("UPDATE scope SET revision = revision + 1 WHERE id = ?", (self._scope,))

@@ -1,0 +1,167 @@
+"""Makes commands, each with the shared options and exit statuses.
+
+An operation becomes a command by itself, and is shown by the `show` that is registered for its reply's
+type. A command that needs the terminal or a file is written by hand, with `@command`.
+"""
+
+import json
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import singledispatch
+from types import NoneType, UnionType
+from typing import Any, Literal, Union, get_args, get_origin
+
+import click
+
+import hitherto
+from hitherto.cli.terminal import say
+from hitherto.operations import OPERATIONS
+from hitherto.operations.table import Argument, Operation, Reply
+
+FAILED, WRONG_USAGE, SOME_REFUSED = 1, 2, 3
+
+_NEGATIVE_NUMBER = re.compile(r"-\d")
+# No shell can pass NUL, so it safely hides a negative year from the option parser.
+_MASK = "\0"
+
+
+@dataclass(frozen=True)
+class Shared:
+    """The options that every command takes."""
+
+    location: str
+    tenant: str
+    scope: str | None
+    as_json: bool
+
+    def open(self, *, create: bool, embedder: Any = None) -> hitherto.Memory:
+        """The store in the chosen scope. It is closed when the command ends."""
+        db = hitherto.open(self.location, self.tenant, embedder=embedder, create=create)
+        click.get_current_context().call_on_close(db.close)
+        return db if self.scope is None else db.scope(self.scope)
+
+    def reply(self, reply: Reply) -> None:
+        """Print a reply, and end with the status that it calls for."""
+        if self.as_json:
+            click.echo(json.dumps(reply.to_json(), indent=2))
+        else:
+            show(reply)
+        if getattr(reply, "refused", 0):
+            raise click.exceptions.Exit(SOME_REFUSED)
+
+
+@singledispatch
+def show(reply: object) -> None:
+    """Print a reply for a person."""
+    raise NotImplementedError(type(reply))
+
+
+class _Command(click.Command):
+    """Its callback gets a `Shared` and then its own parameters."""
+
+    def __init__(self, *args: Any, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.params += [
+            click.Option(
+                ["--db"], envvar="HITHERTO_DB", default="hitherto.db", metavar="FILE",
+                show_default=True, show_envvar=True, help="The store.",
+            ),
+            click.Option(["--tenant"], default="default", metavar="NAME", help="The tenant to work in."),
+            click.Option(["--scope"], metavar="NAME", help="One end user or project of the tenant."),
+            click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
+        ]  # fmt: skip
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        takes_value = {
+            flag
+            for param in self.params
+            if isinstance(param, click.Option) and not param.is_flag
+            for flag in param.opts
+        }
+        masked = [
+            _MASK + arg if _NEGATIVE_NUMBER.match(arg) and before not in takes_value else arg
+            for before, arg in zip(["", *args], args, strict=False)
+        ]
+        rest = super().parse_args(ctx, masked)
+        ctx.params = {
+            name: value.removeprefix(_MASK) if isinstance(value, str) else value
+            for name, value in ctx.params.items()
+        }
+        return rest
+
+    def invoke(self, ctx: click.Context) -> Any:
+        assert self.callback is not None
+        shared = Shared(*(ctx.params.pop(name) for name in ("db", "tenant", "scope", "as_json")))
+        try:
+            return ctx.invoke(self.callback, shared, **ctx.params)
+        except hitherto.Error as error:
+            if shared.as_json:
+                click.echo(json.dumps({"error": {"code": error.code, "message": error.message}}))
+            say(f"Error: {error}", err=True)
+            ctx.exit(WRONG_USAGE if error.code == "bad_instant" else FAILED)
+
+
+class _Group(click.Group):
+    command_class = _Command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # People also put the shared options before the command's name.
+        name = 0
+        while name < len(args) and args[name].partition("=")[0] in ("--db", "--tenant", "--scope", "--json"):
+            name += 1 if "=" in args[name] or args[name] == "--json" else 2
+        return super().parse_args(ctx, [*args[name : name + 1], *args[:name], *args[name + 1 :]])
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+@click.version_option(package_name="hitherto")
+def group() -> None:
+    """A memory that knows when a thing was so and when it learned it.
+
+    Exit status: 0 done; 1 failed; 2 wrong usage; 3 done, but some rows were refused.
+    """
+
+
+command = group.command
+
+
+def add_operations() -> None:
+    """Give a command to each operation that has none written by hand."""
+    for operation in OPERATIONS.values():
+        if operation.name not in group.commands:
+            group.add_command(_command_for(operation))
+
+
+def _command_for(operation: Operation) -> click.Command:
+    def run(shared: Shared, /, **arguments: Any) -> None:
+        shared.reply(operation.run(shared.open(create=operation.creates), **arguments))
+
+    callback: Callable[..., None] = run
+    arguments = operation.arguments
+    legend = [
+        f"{argument.name.upper():10}{argument.help.text}" for argument in arguments if argument.positional
+    ]
+    return _Command(
+        operation.name,
+        callback=callback,
+        params=list(map(_parameter, arguments)),
+        help="\n".join([operation.help, "", "\b", *legend]) if legend else operation.help,
+    )
+
+
+def _parameter(argument: Argument) -> click.Parameter:
+    kind = argument.annotation
+    if get_origin(kind) in (Union, UnionType):
+        kind = next(member for member in get_args(kind) if member is not NoneType)
+    if get_origin(kind) is Literal:
+        kind = click.Choice(get_args(kind))
+    default = {} if argument.required else {"default": argument.default}
+    if argument.positional:
+        return click.Argument([argument.name], type=kind, required=argument.required, **default)
+    names = [argument.help.flag or "--" + argument.name.replace("_", "-"), argument.name]
+    if kind is bool:
+        return click.Option(names, is_flag=True, help=argument.help.text)
+    return click.Option(
+        names, type=kind, required=argument.required, show_default=bool(argument.default),
+        help=argument.help.text, **default,
+    )  # fmt: skip

@@ -1,0 +1,1 @@
+"""Commands for: Remembering and recalling conversations."""

@@ -1,0 +1,79 @@
+"""The table of operations. Each is defined once; the doors take its name, arguments and help from here."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Annotated, Any, Protocol, TypeVar, get_args
+
+
+class Reply(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+@dataclass(frozen=True)
+class Help:
+    """Describes an argument, as `Annotated[type, Help(...)]`. `flag` is its spelling on a command line."""
+
+    text: str
+    flag: str | None = None
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    annotation: Any
+    help: Help
+    default: Any
+    required: bool
+    positional: bool
+
+
+@dataclass(frozen=True)
+class Operation:
+    name: str
+    run: Callable[..., Reply]
+    writes: bool
+    # Whether it makes sense on a store that does not exist yet.
+    creates: bool
+
+    @property
+    def help(self) -> str:
+        return inspect.getdoc(self.run) or ""
+
+    @property
+    def arguments(self) -> list[Argument]:
+        """All but the first parameter, which is the `Memory`."""
+        _, *parameters = inspect.signature(self.run).parameters.values()
+        return [
+            Argument(
+                parameter.name,
+                annotation=get_args(parameter.annotation)[0],
+                help=get_args(parameter.annotation)[1],
+                default=None if parameter.default is parameter.empty else parameter.default,
+                required=parameter.default is parameter.empty,
+                positional=parameter.kind != parameter.KEYWORD_ONLY,
+            )
+            for parameter in parameters
+        ]
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+_Run = TypeVar("_Run", bound=Callable[..., Reply])
+
+
+def operation(*, writes: bool = False, creates: bool = False) -> Callable[[_Run], _Run]:
+    def register(run: _Run) -> _Run:
+        OPERATIONS[run.__name__] = Operation(run.__name__, run, writes, creates)
+        return run
+
+    return register
+
+
+# Arguments that many operations share.
+Entity = Annotated[str, Help("What the facts are about.")]
+Relation = Annotated[str, Help("What is said of it.")]
+AsKnown = Annotated[
+    str | None, Help("Answer as the store knew it then. A bare date means the end of that day.")
+]
+Inbound = Annotated[bool, Help("Read backwards: who has ENTITY as their value?", flag="--in")]

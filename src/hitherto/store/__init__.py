@@ -1,0 +1,1 @@
+"""The store of assertions on any back end: admission, the write clock, reads and schema."""

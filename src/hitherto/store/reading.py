@@ -1,0 +1,145 @@
+"""Reads of what was so: at an instant, over all time, or during a period."""
+
+from itertools import takewhile
+
+from hitherto.backends.base import Direction, Found
+from hitherto.errors import InvalidInput, shown
+from hitherto.model import resolution, timeline
+from hitherto.model.entry import AT, ENTITY, RELATION, Entry
+from hitherto.model.instant import Instant, period_end
+from hitherto.model.keys import fold
+from hitherto.model.row import Interval
+from hitherto.store.answers import Answer, Timeline
+from hitherto.store.handle import Store, known_bound, moment
+from hitherto.store.shapes import Shape
+
+# A one-valued pair is nearly always decided by its few newest entries, however long its history.
+_NEWEST_FIRST = 16
+
+
+def resolve(
+    store: Store, entity: str, relation: str, direction: Direction, as_of: object, as_known: object
+) -> Answer:
+    entity, relation = fold(entity, "entity"), fold(relation, "relation")
+    if direction != "out":
+        _check(direction)
+    instant = Instant(store.clock()) if as_of is None else moment(as_of, "as_of")
+    known = known_bound(as_known)
+    while True:
+        shape, at = store.shapes[relation], instant.micros
+        if shape.independent_edges:
+            stamp, revision, entries = store.log.covering(entity, relation, direction, at, known)
+        elif direction == "out":
+            stamp, revision, entries = _deciding_entries(store, shape, entity, relation, at, known)
+        else:
+            stamp, revision, entries = store.log.pairs_pointing_at(entity, relation, at, known)
+        if revision != shape.revision:
+            store.shapes.pop(relation, None)
+        elif as_of is None and stamp > at:
+            # Now is never before the latest write. Pinned, so that busy writers can't keep us here.
+            as_of = instant = Instant(stamp)
+            known = min(known, stamp)
+        else:
+            break
+    conflicts: list[Entry] = []
+    if shape.independent_edges:
+        held = resolution.resolve_independent_edges(entries, as_of=at)
+    elif direction == "out":
+        held, conflicts = resolution.resolve(entries, shape.cardinality(known), as_of=at)
+    else:
+        held, conflicts = resolution.resolve_inbound(entries, entity, shape.cardinality(known), as_of=at)
+    return Answer(held, conflicts, direction, instant, known if known < stamp else stamp)
+
+
+def _deciding_entries(
+    store: Store, shape: Shape, entity: str, relation: str, as_of: int, known: int
+) -> Found:
+    stamp, revision, entries = store.log.newest(entity, relation, as_of, known, _NEWEST_FIRST)
+    if len(entries) < _NEWEST_FIRST:
+        return stamp, revision, entries
+    whole_starts = list(takewhile(lambda entry: entry[AT] > entries[-1][AT], entries))
+    rows = resolution.strongest_first(resolution.standing(whole_starts))
+    if rows and resolution.cardinality_of(rows[0], shape.cardinality(known)) == "one":
+        return stamp, revision, whole_starts
+    return store.log.newest(entity, relation, as_of, known, None)
+
+
+def history(store: Store, entity: str, relation: str, direction: Direction, as_known: object) -> Timeline:
+    entity, relation = fold(entity, "entity"), fold(relation, "relation")
+    _check(direction)
+    known = known_bound(as_known)
+    while True:
+        shape = store.shapes[relation]
+        if shape.independent_edges or direction == "out":
+            stamp, revision, entries = store.log.entries(entity, relation, direction, known)
+        else:
+            stamp, revision, entries = store.log.pairs_pointing_at(entity, relation, None, known)
+        if revision == shape.revision:
+            break
+        store.shapes.pop(relation, None)
+    if shape.independent_edges:
+        intervals = timeline.of_independent_edges(entries)
+    elif direction == "out":
+        intervals = timeline.of_pair(entries, shape.cardinality(known))
+    else:
+        intervals = timeline.inbound(entries, entity, shape.cardinality(known))
+    return Timeline(intervals, entity, Instant(min(known, stamp)))
+
+
+def touch(store: Store, entity: str, as_known: object) -> Timeline:
+    entity, bound = fold(entity, "entity"), known_bound(as_known)
+    stamp, revision, entries = store.log.touching(entity, bound)
+    known = Instant(min(bound, stamp))
+    by_relation: dict[str, list[Entry]] = {}
+    for entry in entries:
+        by_relation.setdefault(entry[RELATION], []).append(entry)
+    independent: list[Entry] = []
+    resolved: list[Interval] = []
+    for relation, touching in by_relation.items():
+        # A newer shape is as good as that of our snapshot: it only knows more.
+        if store.shapes[relation].revision < revision:
+            store.shapes.pop(relation, None)
+        shape = store.shapes[relation]
+        if shape.independent_edges:
+            independent += touching
+            continue
+        own = [entry for entry in touching if entry[ENTITY] == entity]
+        resolved += timeline.of_pair(own, shape.cardinality(known.micros))
+        if len(own) < len(touching):
+            resolved += (
+                held for held in history(store, entity, relation, "in", known) if held.entity != entity
+            )
+    intervals = timeline.of_independent_edges(independent)
+    return Timeline(timeline.in_order(intervals + resolved) if resolved else intervals, entity, known)
+
+
+def during(
+    store: Store, entity: str, relation: str, direction: Direction, period: tuple[int, int], as_known: object
+) -> Timeline:
+    start, end = period
+    whole = history(store, entity, relation, direction, as_known)
+    whole[:] = (
+        held
+        for held in whole
+        if held.at.micros < end and ((until := held.until) is None or start < until.micros)
+    )
+    return whole
+
+
+def period(start: object, through: object, until: object) -> tuple[int, int]:
+    """A half-open period. With no end, it is the year, month, day or instant that `start` names."""
+    if through is not None and until is not None:
+        raise InvalidInput("Give the period's end as through or as until, not both.", "two_ends")
+    first = moment(start, "start")
+    if until is not None:
+        end = moment(until, "until").micros
+    else:
+        end = period_end(first if through is None else moment(through, "through"))
+    if end <= first.micros:
+        raise InvalidInput(f"The period ends before its start ({first}). Swap the two.", "until_before_at")
+    return first.micros, end
+
+
+def _check(direction: object) -> None:
+    if direction not in ("out", "in"):
+        raise InvalidInput(f'direction must be "out" or "in", not {shown(direction)}.', "bad_direction")
