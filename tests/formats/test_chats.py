@@ -93,6 +93,15 @@ def test_parts_and_tool_calls_pass_through():
     assert said({"messages": messages}) == messages
 
 
+def test_a_tool_call_that_is_an_item_of_its_own_becomes_a_part():
+    call = {"type": "function_call", "name": "look", "arguments": "{}"}
+    output = {"type": "function_call_output", "output": "A heron"}
+    assert said(call, output) == [
+        {"role": "assistant", "content": [call]},
+        {"role": "tool", "content": [output]},
+    ]
+
+
 def test_a_conversation_lends_its_id_time_and_metadata():
     messages = [HELLO, {**HI, "metadata": {"model": "small"}}]
     (chat,) = read(

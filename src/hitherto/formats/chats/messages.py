@@ -89,7 +89,11 @@ def messages_of(fields: Fields) -> list[dict[str, Any]]:
     known = {"at": fields.at, "authority": _authority(fields), "metadata": _metadata(fields)}
     passed_on = {key: fields.item[key] for key in _PASSED_ON if key in fields.item}
     prompt, reply = fields.get("prompt", str), fields.get("reply", str)
-    if fields.has("content") or passed_on:
+    kind = fields.label("type") or ""
+    if not fields.has("content") and (kind.endswith(("_call", "_call_output")) or kind == "reasoning"):
+        # OpenAI's Responses API makes an item of what others make a part.
+        said: list[tuple[str, Any]] = [("tool" if kind.endswith("output") else "assistant", [fields.item])]
+    elif fields.has("content") or passed_on:
         role, name = _speaker(fields)
         known |= {"name": name, "id": fields.label("id"), **passed_on}
         said = [(role, _content(fields))]
