@@ -1,0 +1,110 @@
+"""Read the built-in vocabulary, and lay users' files over it."""
+
+import os
+import tomllib
+from dataclasses import fields
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from hitherto.errors import FileError, shown
+from hitherto.memory.vocabulary.slots import Implied, Role, Slot, Value, Vocabulary
+
+_CHOICES = {"cardinality": ("one", "many"), "decay": ("pinned", "state", "event", "procedure")}
+_LISTS = {"asked", "said", "implies", "excludes", "ends_with", "refines", "words"}
+_TYPES: dict[str, type] = {"names": bool, "values": dict} | dict.fromkeys(_LISTS, list)
+
+Table = dict[str, Any]
+
+
+def load_vocabulary(*paths: str | os.PathLike[str]) -> Vocabulary:
+    """The built-in vocabulary, extended by each file in turn: lists grow, and other fields are replaced."""
+    return _load(paths) if paths else _built_in()
+
+
+@cache
+def _built_in() -> Vocabulary:
+    return _load(())
+
+
+def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
+    tables: Table = {"slots": {}, "roles": {}, "classes": {}}
+    for path in (*sorted(Path(__file__).parent.glob("*.toml")), *map(Path, paths)):
+        try:
+            _merge(tables, _checked(tomllib.loads(path.read_text("utf-8-sig")), tables))
+        except (OSError, ValueError) as error:
+            raise FileError(f"The vocabulary {path} can't be used: {error}", "bad_vocabulary") from error
+    return Vocabulary(
+        {name: _slot(name, table) for name, table in tables["slots"].items()},
+        {name: Role(name, **_frozen(table)) for name, table in tables["roles"].items()},
+        {name: _class_words(words) for name, words in tables["classes"].items()},
+    )
+
+
+def _merge(base: Table, more: Table) -> None:
+    for key, value in more.items():
+        if isinstance(value, dict):
+            _merge(base.setdefault(key, {}), value)
+        else:
+            # Later entries go first, so that a user's pattern is tried before a built-in one.
+            base[key] = value + base.get(key, []) if isinstance(value, list) else value
+
+
+def _checked(file: Table, so_far: Table) -> Table:
+    for section, table in file.items():
+        if section not in so_far or not isinstance(table, dict):
+            raise ValueError(
+                f"{shown(section)} is not a section. Use [slots.NAME], [roles.NAME] or [classes]."
+            )
+    for name, table in file.get("slots", {}).items():
+        _check_fields(f"slots.{name}", table, Slot)
+        if "{value}" not in table.get("reads", so_far["slots"].get(name, {}).get("reads", "")):
+            raise ValueError(f'slots.{name} needs `reads` with {{value}} in it, as in "work at {{value}}".')
+        for value, rules in table.get("values", {}).items():
+            _check_fields(f"slots.{name}.values.{value}", rules, Value)
+    for name, table in file.get("roles", {}).items():
+        _check_fields(f"roles.{name}", table, Role)
+        if "slot" not in table and name not in so_far["roles"]:
+            raise ValueError(f'roles.{name} needs `slot`, as in slot = "relative".')
+    for name, words in file.get("classes", {}).items():
+        if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
+            raise ValueError(f"classes.{name} must be a list of strings.")
+    return file
+
+
+def _check_fields(place: str, table: object, shape: type) -> None:
+    allowed = [field.name for field in fields(shape) if field.name != "name"]
+    if not isinstance(table, dict):
+        raise ValueError(f"{place} must be a table. Start it with [{place}].")
+    for key, value in table.items():
+        wanted = _TYPES.get(key, str)
+        if key not in allowed:
+            raise ValueError(f"{place} has no field {shown(key)}. Use one of: {', '.join(allowed)}.")
+        if not isinstance(value, wanted) or (key in _LISTS and not all(isinstance(v, str) for v in value)):  # type: ignore[attr-defined]
+            raise ValueError(
+                f"{place}.{key} must be a {'list of strings' if key in _LISTS else wanted.__name__}."
+            )
+        if key in _CHOICES and value not in _CHOICES[key]:
+            raise ValueError(f"{place}.{key} is {shown(value)}. Use one of: {', '.join(_CHOICES[key])}.")
+
+
+def _slot(name: str, table: Table) -> Slot:
+    values = {key.casefold(): Value(**_frozen(rules)) for key, rules in table.get("values", {}).items()}
+    return Slot(name, **_frozen(table) | {"values": values})
+
+
+def _frozen(table: Table) -> Table:
+    frozen = {key: tuple(value) if key in _LISTS else value for key, value in table.items()}
+    if "implies" in frozen:
+        frozen["implies"] = tuple(map(_implied, frozen["implies"]))
+    return frozen
+
+
+def _implied(rule: str) -> Implied:
+    """Read "not eats meat": perhaps a denial, then the slot, then the value."""
+    slot, _, value = rule.removeprefix("not ").partition(" ")
+    return Implied(slot, value, rule.startswith("not "))
+
+
+def _class_words(lines: list[str]) -> tuple[str, ...]:
+    return tuple(word for line in lines for entry in line.split(",") if (word := entry.strip().casefold()))

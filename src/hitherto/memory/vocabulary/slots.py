@@ -1,0 +1,77 @@
+"""What the vocabulary knows of each slot, value and role."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from hitherto.memory.vocabulary.wording import Tense, sentence
+
+
+class Implied(NamedTuple):
+    """A fact that follows from another, about the same subject and for as long."""
+
+    slot: str
+    value: str
+    negated: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """How one value stands to others of its slot. It can't hold beside one that it refines or excludes."""
+
+    refines: tuple[str, ...] = ()
+    excludes: tuple[str, ...] = ()
+    implies: tuple[Implied, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """One attribute of a person. docs/extraction.md describes each field."""
+
+    name: str
+    reads: str
+    cardinality: Literal["one", "many"] = "many"
+    names: bool = False
+    personal: str = ""
+    decay: Literal["pinned", "state", "event", "procedure"] = "state"
+    asked: tuple[str, ...] = ()
+    said: tuple[str, ...] = ()
+    implies: tuple[Implied, ...] = ()
+    excludes: tuple[str, ...] = ()  # slots that can't hold the same value: likes and dislikes
+    ends_with: tuple[str, ...] = ()  # slots that are stale once this one ends: an employer's occupation
+    values: Mapping[str, Value] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Role:
+    """What someone is to a person. `words` are the ways to say it, and `slot` is where it is filed."""
+
+    name: str
+    slot: str
+    words: tuple[str, ...] = ()
+    pronoun: str = ""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Vocabulary:
+    """Slots, roles, and the classes of words that the slots' patterns name."""
+
+    slots: Mapping[str, Slot]
+    roles: Mapping[str, Role]
+    classes: Mapping[str, tuple[str, ...]]
+
+    def slot(self, name: str) -> Slot:
+        """The slot so named. One that only a caller knows has many values and reads as its name."""
+        return self.slots.get(name) or Slot(name, f"have {name.replace('_', ' ')} {{value}}")
+
+    def implied(self, slot: str, value: str) -> tuple[Implied, ...]:
+        """What follows from a fact that is not negated: a vegetarian eats no meat."""
+        known = self.slot(slot)
+        rules = known.implies + known.values.get(value.casefold(), Value()).implies
+        return tuple(rule._replace(value=rule.value.replace("{value}", value)) for rule in rules)
+
+    def sentence(
+        self, subject: str, slot: str, value: str, *, negated: bool = False, tense: Tense = "present"
+    ) -> str:
+        """A fact in words: "Ada works at Larch", "Ada did not eat meat"."""
+        return sentence(self.slot(slot).reads, subject, value, negated=negated, tense=tense)
