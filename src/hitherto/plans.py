@@ -1,0 +1,209 @@
+"""Typed questions about time, for `db.answer`. docs/plans.md has the rules.
+
+A plan reads one pair: the values of `entity` and `relation`, or with `direction="in"` the entities
+that have `entity` as their value. It is checked, and its times are parsed, when it is made.
+"""
+
+from __future__ import annotations
+
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Literal, TypeAlias
+
+from hitherto.errors import InvalidInput, shown
+from hitherto.model import instant
+from hitherto.model.instant import parse_instant, period_end
+
+__all__ = ["After", "At", "Before", "During", "Event", "First", "Held", "Last", "Period", "Plan", "When"]
+
+
+@dataclass(frozen=True)
+class Held:
+    """An anchor: the times in which one fact held."""
+
+    entity: str
+    relation: str
+    value: str
+
+    def __post_init__(self) -> None:
+        _check_text(entity=self.entity, relation=self.relation, value=self.value)
+
+    def __str__(self) -> str:
+        return f"{self.entity} {self.relation} {self.value}"
+
+
+@dataclass(frozen=True)
+class Event:
+    """An anchor: the time that an entity's facts span. `relation` and `value` say which of them date it."""
+
+    entity: str
+    relation: str | None = None
+    value: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_text(entity=self.entity)
+        _check_optional_text(relation=self.relation, value=self.value)
+
+    def __str__(self) -> str:
+        return self.entity
+
+
+@dataclass(frozen=True)
+class Period:
+    """An anchor: from `start` to the end of `through`. Alone, `start` is its own year, month or day."""
+
+    start: instant.When
+    through: instant.When | None = None
+    # Instants compare without their precision, but 2016 and 2016-01 are different periods.
+    _end: int = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        start = parse_instant(self.start, "start")
+        through = start if self.through is None else parse_instant(self.through, "through")
+        if through.unknown:
+            raise InvalidInput("A period can't end at an unknown time. Give `through` a date.", "bad_plan")
+        if period_end(through) <= start.micros:
+            raise InvalidInput(f"through ({through}) is before start ({start}). Swap them.", "bad_plan")
+        object.__setattr__(self, "start", start)
+        object.__setattr__(self, "through", through)
+        object.__setattr__(self, "_end", period_end(through))
+
+    def __str__(self) -> str:
+        start, through = str(self.start), str(self.through)
+        return start if start == through else f"{start} through {through}"
+
+
+Anchor: TypeAlias = Held | Event | Period
+
+
+@dataclass(frozen=True)
+class _Pair:
+    entity: str
+    relation: str
+    _: KW_ONLY
+    direction: Literal["out", "in"] = "out"
+
+    def __post_init__(self) -> None:
+        _check_text(entity=self.entity, relation=self.relation)
+        _check_choice("direction", self.direction, ("out", "in"))
+
+    def _words(self, value: str | None = None) -> str:
+        subject, object_ = (self.entity, value) if self.direction == "out" else (value, self.entity)
+        return f"{subject or '?'} {self.relation} {object_ or '?'}"
+
+
+@dataclass(frozen=True)
+class At(_Pair):
+    """What held at an instant, or at any time in a year or month. The default is now."""
+
+    as_of: instant.When | None = None
+    # Instants compare without their precision, but 2016 and 2016-01-01 are different questions.
+    _end: int | None = field(default=None, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.as_of is not None:
+            as_of = parse_instant(self.as_of, "as_of")
+            object.__setattr__(self, "as_of", as_of)
+            object.__setattr__(self, "_end", period_end(as_of))
+
+    def __str__(self) -> str:
+        return f"{self._words()}, " + ("now" if self.as_of is None else f"as of {self.as_of}")
+
+
+@dataclass(frozen=True)
+class When(_Pair):
+    """When a value, or any value, held: the start of each term, the first start or the last end."""
+
+    value: str | None = None
+    _: KW_ONLY
+    pick: Literal["each", "first", "last"] = "each"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_optional_text(value=self.value)
+        _check_choice("pick", self.pick, ("each", "first", "last"))
+
+    def __str__(self) -> str:
+        return f"{self._words(self.value)}, when" + ("" if self.pick == "each" else f" {self.pick}")
+
+
+@dataclass(frozen=True)
+class First(_Pair):
+    """What began to hold first."""
+
+    def __str__(self) -> str:
+        return f"{self._words()}, first"
+
+
+@dataclass(frozen=True)
+class Last(_Pair):
+    """What held last."""
+
+    def __str__(self) -> str:
+        return f"{self._words()}, last"
+
+
+@dataclass(frozen=True)
+class _Anchored(_Pair):
+    # A string is short for the fact that the plan's own pair held that value.
+    anchor: Anchor | str
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.anchor, Anchor | str):
+            raise InvalidInput(
+                f"{shown(self.anchor)} is no anchor. Give a value, Held or Event or, for a date, a Period.",
+                "bad_plan",
+            )
+        object.__setattr__(self, "anchor", self._full_anchor())
+
+    def _full_anchor(self) -> Anchor:
+        if not isinstance(self.anchor, str):
+            return self.anchor
+        if self.direction == "out":
+            return Held(self.entity, self.relation, self.anchor)
+        return Held(self.anchor, self.relation, self.entity)
+
+
+@dataclass(frozen=True)
+class Before(_Anchored):
+    """What held just before the anchor began or, if nothing did, last before that."""
+
+    def __str__(self) -> str:
+        return f"{self._words()}, before {self.anchor}"
+
+
+@dataclass(frozen=True)
+class After(_Anchored):
+    """What held just after the anchor ended or, if nothing did, first after that."""
+
+    def __str__(self) -> str:
+        return f"{self._words()}, after {self.anchor}"
+
+
+@dataclass(frozen=True)
+class During(_Anchored):
+    """What held at any time that the anchor did. With a `Held` anchor this is the overlap join."""
+
+    def __str__(self) -> str:
+        return f"{self._words()}, {'while' if isinstance(self.anchor, Held) else 'during'} {self.anchor}"
+
+
+Plan: TypeAlias = At | When | First | Last | Before | After | During
+
+
+def _check_text(**fields: object) -> None:
+    for name, text in fields.items():
+        if not isinstance(text, str) or not text.strip():
+            raise InvalidInput(
+                f"A plan's {name} must be text that is not blank, not {shown(text)}.", "bad_plan"
+            )
+
+
+def _check_optional_text(**fields: object) -> None:
+    _check_text(**{name: text for name, text in fields.items() if text is not None})
+
+
+def _check_choice(name: str, given: object, choices: tuple[str, ...]) -> None:
+    if given not in choices:
+        raise InvalidInput(f"{name} is one of {', '.join(choices)}, not {shown(given)}.", "bad_plan")

@@ -1,0 +1,1 @@
+"""Plans to answers. Nothing here knows a store: it asks through `reads.Reads`."""
