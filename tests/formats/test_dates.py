@@ -4,9 +4,10 @@ from datetime import date, timedelta
 import pytest
 
 from hitherto.errors import FileError
-from hitherto.formats.options import ReadOptions
+from hitherto.formats.options import ImportOptions
 from hitherto.formats.reading import FileRows
 from hitherto.formats.source import open_source
+from hitherto.store import spool
 
 
 def table(*spans):
@@ -119,13 +120,15 @@ def test_midnight_is_a_moment_where_other_dates_have_times(read):
     assert result.column("at") == ["2015-03-14T00:00:00Z", "2015-03-15T09:30:00Z"]
 
 
-def test_waiting_for_the_order_does_not_hold_the_rows_in_memory(tmp_path):
+def test_waiting_for_the_order_does_not_hold_the_rows_in_memory(tmp_path, monkeypatch):
+    monkeypatch.setattr(spool, "_ROWS_IN_MEMORY", 2_000)
+
     def peak(count):
         path = tmp_path / "late.tsv"
         path.write_text(table(*["01/02/2020"] * count, "25/12/2020").replace("\tv\t", f"\t{'v' * 400}\t"))
         tracemalloc.start()
         with open_source(path) as source:
-            assert sum(1 for _ in FileRows(source, ReadOptions()).rows) == count + 1
+            assert sum(1 for _ in FileRows(source, ImportOptions()).rows) == count + 1
         most = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
         return most

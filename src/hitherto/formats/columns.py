@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from hitherto.errors import FileError, InvalidInput, shown
-from hitherto.formats.options import Columns, ReadOptions
+from hitherto.formats.options import Columns, ImportOptions
 from hitherto.formats.records import OWN_PREFIX
 
 REQUIRED = ("entity", "relation", "value")
@@ -74,7 +74,7 @@ class Layout:
 
 
 class ColumnFinder:
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ImportOptions) -> None:
         self._options = options
         # `in_order` names every column of a file that needs no header; `_mapped` names some by their header.
         self.in_order, self._mapped = _parse(options.columns)
@@ -115,7 +115,7 @@ class ColumnFinder:
         if any(min(ranked[end])[0] < 0 for end in _ENDS if end in ranked):
             # An end that the caller named replaces one that was only found.
             ranked = {f: found for f, found in ranked.items() if f not in _ENDS or min(found)[0] < 0}
-        if not self._options.replay:
+        if self._options.clock != "replay":
             ranked.pop("known", None)
         places = {field: _best(field, sorted(found), names) for field, found in ranked.items()}
         used = set(places.values())

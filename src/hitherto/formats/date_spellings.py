@@ -103,7 +103,7 @@ class Spellings:
         kind = self._numbers
         if digits == 8 and not fraction and kind != "unix" and whole.isdigit():
             return self._of_date(whole)
-        if kind in (None, "years") and digits <= 4 and not fraction:
+        if kind in (None, "years") and (digits <= 4 or whole == "+10000") and not fraction:
             # 05 is short for a year that it does not name, and 0 is how programs write "none".
             return {} if whole.startswith("0") and digits <= 2 else {"years": whole}
         is_likely_serial = int(number) in _LIKELY_SERIALS or int(number) == _LAST_SERIAL

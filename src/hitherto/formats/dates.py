@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from hitherto.errors import FileError, InvalidInput, shown
 from hitherto.formats.date_spellings import PLAIN, Spellings, tidy
-from hitherto.formats.options import ReadOptions
+from hitherto.formats.options import ImportOptions
 from hitherto.model.instant import UNKNOWN, Instant, Precision, parse_instant, period_around
 
 NOT_STATED = frozenset(
@@ -33,7 +33,7 @@ class Undecided(Exception):
 
 
 class Dates:
-    def __init__(self, options: ReadOptions) -> None:
+    def __init__(self, options: ImportOptions) -> None:
         self._options = options
         self._spellings = Spellings(options.century_start, options.date_numbers, options.date_order)
         self._meanings = lru_cache(maxsize=16_384)(self._valid_meanings)

@@ -23,7 +23,7 @@ class CellReader(dict[str, object]):
         super().__init__()
         self._read: Callable[[str], object]
         if field in DATE_FIELDS:
-            self._read = partial(dates.read, field, column)
+            self._read = partial(_date, dates, field, column)
         elif field == "confidence":
             self._read = partial(_confidence, column)
         elif field in ("names", "planned", "retraction"):
@@ -51,6 +51,12 @@ def text_of(column: str, value: object) -> str:
     if value is None or value != value:  # NaN is how data frames write an empty cell.
         return ""
     return str(value).lower()
+
+
+def _date(dates: Dates, field: str, column: str, cell: str) -> str | None:
+    # As text, which the store can look up in its own cache.
+    instant = dates.read(field, column, cell)
+    return None if instant is None else str(instant)
 
 
 def _truth(column: str, cell: str) -> bool | None:

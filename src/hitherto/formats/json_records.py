@@ -47,7 +47,7 @@ def _records(items: Iterator[tuple[int, Any]], finder: ColumnFinder) -> Iterator
         elif isinstance(item, list) and len(item) == len(finder.in_order) > 0:
             yield line, in_order, item
         elif isinstance(item, Malformed):
-            yield line, _faulty("bad_json", f"The line is not JSON ({item.why})."), [item]
+            yield line, _faulty("bad_json", f"The line is not JSON ({item.why})."), [item.text]
         else:
             why = "A row is an object, or a list with one element for each name in --columns."
             yield line, _faulty("not_a_row", why), [item]

@@ -1,4 +1,4 @@
-"""What a caller may say about a file, where the file can't say it itself."""
+"""What a caller may say about an import, where the file can't say it itself."""
 
 from __future__ import annotations
 
@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias, get_args
 
 from hitherto.errors import InvalidInput, shown
+from hitherto.model.instant import When, parse_instant
 
 Columns: TypeAlias = str | Sequence[str] | Mapping[str, str]
 Ends: TypeAlias = Literal["inclusive", "exclusive"]
 DateOrder: TypeAlias = Literal["dmy", "mdy", "ymd"]
+Clock: TypeAlias = Literal["write", "replay"]
 DateNumbers: TypeAlias = Literal["years", "excel", "unix"]
 
 # A wrong century then mostly gives a start in the future or an end before its start, which are refused.
@@ -18,7 +20,7 @@ CENTURY_START = 1950
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class ReadOptions:
+class ImportOptions:
     columns: Columns | None = None
     ends: Ends | None = None
     date_order: DateOrder | None = None
@@ -26,12 +28,19 @@ class ReadOptions:
     century_start: int = CENTURY_START
     blank_retracts: bool = False
     separator: str | None = None
-    replay: bool = False
+    encoding: str | None = None
+    source: str = "import"
+    known: When | None = None
+    clock: Clock = "write"
+    dry_run: bool = False
 
     def __post_init__(self) -> None:
         check_choice("ends", self.ends, get_args(Ends))
         check_choice("date_order", self.date_order, get_args(DateOrder))
         check_choice("date_numbers", self.date_numbers, get_args(DateNumbers))
+        check_choice("clock", self.clock, get_args(Clock))
+        if self.known is not None:
+            parse_instant(self.known, "known")
         if self.century_start not in range(1000, 9901):
             raise InvalidInput(
                 f"century_start is {shown(self.century_start)}. Give a year such as 1930.", "bad_option"

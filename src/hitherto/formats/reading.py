@@ -11,8 +11,8 @@ from hitherto.formats.columns import ColumnFinder
 from hitherto.formats.json_records import WRAPPERS, read_items
 from hitherto.formats.json_stream import LINES_SUFFIXES, Malformed, is_json, read_json
 from hitherto.formats.notes import Notes
-from hitherto.formats.options import ReadOptions
-from hitherto.formats.records import Record
+from hitherto.formats.options import ImportOptions
+from hitherto.formats.records import REFUSAL, Header, Record
 from hitherto.formats.rows import Row, RowReader
 from hitherto.formats.source import Source
 from hitherto.formats.table import read_table
@@ -23,13 +23,23 @@ _EXPORT_KEYS = {"kind", "id", "known"}
 class FileRows:
     """One file's `rows`, or its `dump` if it is an export. With no usable header, it fails at once."""
 
-    def __init__(self, source: Source, options: ReadOptions) -> None:
+    def __init__(self, source: Source, options: ImportOptions) -> None:
         self._source = source
+        self.name = source.name
         self._notes = Notes()
+        self.say = self._notes.say
+        self._dump_record: Record | None = None
         self.dump: Iterator[dict[str, Any]] | None = None
         finder = ColumnFinder(options)
-        self.reader = RowReader(source.name, options, finder, self._notes)
-        self.rows: Iterator[Row] = self.reader.rows(self._records(finder, options))
+        self._reader = RowReader(source.name, options, finder, self._notes)
+        self.rows: Iterator[Row] = self._reader.rows(self._records(finder, options))
+
+    @property
+    def record(self) -> Record:
+        """The file's own form of the row that was yielded last."""
+        record = self._dump_record or self._reader.record
+        assert record is not None
+        return record
 
     def notes(self) -> list[str]:
         """What was chosen or passed over, once the rows are read."""
@@ -37,7 +47,7 @@ class FileRows:
             self._notes.say(f"The file is not UTF-8, and was read as {page}; --encoding names another.")
         return self._notes.sentences()
 
-    def _records(self, finder: ColumnFinder, options: ReadOptions) -> Iterator[Record]:
+    def _records(self, finder: ColumnFinder, options: ImportOptions) -> Iterator[Record]:
         source = self._source
         # The export of an empty store is an empty file; an empty table is an export that failed.
         if not source.head.strip() and source.suffix not in LINES_SUFFIXES:
@@ -59,4 +69,6 @@ class FileRows:
                     f"{self._source.name}, line {line}: the export is damaged ({why}). Export it again.",
                     "bad_export",
                 )
+            item.pop(REFUSAL, None)
+            self._dump_record = line, Header(tuple(item), typed=True), list(item.values())
             yield item

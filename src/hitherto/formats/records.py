@@ -2,19 +2,14 @@
 
 from __future__ import annotations
 
-import pickle
-from collections.abc import Iterable, Iterator
-from itertools import islice
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any, NamedTuple, TypeAlias
+from collections.abc import Iterator
+from typing import Any, NamedTuple, TypeAlias
 
-from hitherto.errors import FileError
+from hitherto.store.spool import Spool
 
 # Columns that hitherto adds to the files it writes. They are no part of a fact.
 OWN_PREFIX = "hitherto_"
-
-_SPOOL_MEMORY_BYTES = 2**20
-_SPOOL_BATCH = 256
+REFUSAL = f"{OWN_PREFIX}refusal"
 
 
 class Header(NamedTuple):
@@ -32,27 +27,23 @@ class Header(NamedTuple):
 Record: TypeAlias = tuple[int, Header, list[Any]]
 
 
-def spooled(records: Iterable[Record]) -> Iterator[Record]:
-    """Take all of `records` now, into a file with no name, and give them back later."""
-    records = iter(records)
-    spool = SpooledTemporaryFile(_SPOOL_MEMORY_BYTES)  # noqa: SIM115 - closed by its reader
-    try:
-        while batch := list(islice(records, _SPOOL_BATCH)):
-            pickle.dump(batch, spool)
-        pickle.dump([], spool)
-        spool.seek(0)
-    except BaseException as why:
-        spool.close()
-        if isinstance(why, OSError):
-            raise FileError(
-                f"Can't hold rows in a temporary file: {why.strerror}. Set TMPDIR to a folder with room.",
-                "no_temporary_file",
-            ) from None
-        raise
-    return _unspooled(spool)
+class RecordSpool:
+    """Records that must wait, in bounded memory. They come back once, in the order in which they came."""
 
+    def __init__(self) -> None:
+        self._spool: Spool[tuple[int, int, tuple[Any, ...], list[Any]]] = Spool()
+        self._count = 0
 
-def _unspooled(spool: IO[bytes]) -> Iterator[Record]:
-    with spool:
-        while batch := pickle.load(spool):
-            yield from batch
+    def add(self, record: Record) -> None:
+        line, header, cells = record
+        self._spool.add((self._count, line, tuple(header), cells))
+        self._count += 1
+
+    def drain(self) -> Iterator[Record]:
+        header = Header(())
+        for _, line, fields, cells in self._spool.drain():
+            header = header if fields == header else Header(*fields)
+            yield line, header, cells
+
+    def close(self) -> None:
+        self._spool.close()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
@@ -13,8 +14,8 @@ from hitherto.formats.columns import REQUIRED, ColumnFinder
 from hitherto.formats.dates import DATE_FIELDS, Dates, Undecided
 from hitherto.formats.fields import CellReader, text_of
 from hitherto.formats.notes import Notes
-from hitherto.formats.options import ReadOptions
-from hitherto.formats.records import Header, Record, spooled
+from hitherto.formats.options import ImportOptions
+from hitherto.formats.records import Header, Record, RecordSpool
 from hitherto.model.assertion import Unreadable
 
 Row: TypeAlias = dict[str, Any] | Unreadable
@@ -42,7 +43,7 @@ class _Plan(NamedTuple):
 
 
 class RowReader:
-    def __init__(self, file: str, options: ReadOptions, finder: ColumnFinder, notes: Notes) -> None:
+    def __init__(self, file: str, options: ImportOptions, finder: ColumnFinder, notes: Notes) -> None:
         self._file = file
         self._options = options
         self._finder = finder
@@ -54,8 +55,12 @@ class RowReader:
         self.record: Record | None = None
 
     def rows(self, records: Iterator[Record]) -> Iterator[Row]:
-        while undecided := (yield from self._rows_until_undecided(records)):
-            records = chain(spooled(self._ahead(undecided, records)), records)
+        with ExitStack() as spools:
+            while undecided := (yield from self._rows_until_undecided(records)):
+                waiting = spools.enter_context(closing(RecordSpool()))
+                for record in self._ahead(undecided, records):
+                    waiting.add(record)
+                records = chain(waiting.drain(), records)
         try:
             self._dates.finish()
         except FileError as error:
@@ -64,7 +69,7 @@ class RowReader:
             self._notes.say(sentence)
 
     def _rows_until_undecided(self, records: Iterator[Record]) -> Generator[Row, None, Record | None]:
-        """Every row passes through this loop, so it keeps to local names and makes no call for a clean row."""
+        """Every row passes through this loop, so it keeps to local names and avoids calls."""
         file, current = self._file, None
         for record in records:
             line, header, cells = self.record = record

@@ -20,6 +20,8 @@ from hitherto.formats.encoding import Decoder
 # Characters in one line of a table or of JSON Lines, and in one item of a JSON list.
 LINE_CHARS = 32 * 2**20
 
+DATABASE_SIGNATURE = b"SQLite format 3\0"
+
 _BLOCK_BYTES = 2**18
 _GZIP = b"\x1f\x8b"
 _SAVE_AS_CSV = "Save it as CSV."
@@ -29,7 +31,7 @@ _NOT_TEXT = {
     b"\xd0\xcf\x11\xe0": f"an Office document. {_SAVE_AS_CSV}",
     b"PAR1\x15": f"a Parquet file. {_SAVE_AS_CSV}",
     b"%PDF-": f"a PDF. {_SAVE_AS_CSV}",
-    b"SQLite format 3\0": "a database. To copy a store, import what `hitherto export` writes.",
+    DATABASE_SIGNATURE: "a database. To copy a store, import what `hitherto export` writes.",
     b"BZh91AY": f"compressed with bzip2. {_UNPACK}",
     b"\xfd7zXZ": f"compressed with xz. {_UNPACK}",
     b"\x28\xb5\x2f\xfd": f"compressed with zstd. {_UNPACK}",
@@ -97,6 +99,8 @@ def open_source(
         elif isinstance(file, str | os.PathLike):
             name = printable_path(file)
             with _reading(name):
+                if is_open_database(Path(file)):
+                    raise FileError(f"{name} is {_NOT_TEXT[DATABASE_SIGNATURE]}", "not_text")
                 stream = stack.enter_context(Path(file).open("rb"))
         else:
             path = getattr(file, "name", None)
@@ -105,6 +109,11 @@ def open_source(
             if isinstance(stream.read(0), str):
                 encoding = "utf-8"
         yield Source(name, _blocks(name, _Bytes(stream, progress)), encoding)
+
+
+def is_open_database(path: Path) -> bool:
+    """Told without opening the file, because closing it again would drop this process's locks on it."""
+    return os.path.lexists(f"{os.path.realpath(path)}-wal")
 
 
 def printable_path(path: str | os.PathLike[str]) -> str:

@@ -3,20 +3,29 @@
 from __future__ import annotations
 
 import codecs
+import csv
 import gzip
 import io
+import json
 import os
+import re
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, Any, TypeAlias
+from types import SimpleNamespace
+from typing import IO, Any, TypeAlias, TypeGuard
 
 from hitherto.errors import FileError
-from hitherto.formats.source import File, printable_path
+from hitherto.formats.formula_guard import guard
+from hitherto.formats.source import DATABASE_SIGNATURE, File, is_open_database, printable_path
 
 Write: TypeAlias = Callable[[str], object]
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+# JSON allows these raw, but some readers end a line at them, and terminals obey them.
+_NOT_IN_A_LINE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 @contextmanager
@@ -25,17 +34,16 @@ def open_target(file: File) -> Iterator[Write]:
     if file == "-":
         sys.stdout.flush()
         file = sys.stdout.buffer
-    name = printable_path(file) if isinstance(file, str | os.PathLike) else "the output"
+    name = printable_path(file) if _is_path(file) else "the output"
     try:
         with ExitStack() as stack:
             stream: Any = file
-            if isinstance(file, str | os.PathLike):
+            if _is_path(file):
                 stream = stack.enter_context(_replacing(Path(file)))
                 if name.lower().endswith(".gz"):
                     stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
             is_text = isinstance(stream, io.TextIOBase) or hasattr(stream, "encoding")
-            # A refused row may hold half of a surrogate pair.
-            yield (stream if is_text else codecs.getwriter("utf-8")(stream, "backslashreplace")).write
+            yield (stream if is_text else codecs.getwriter("utf-8")(stream)).write
             stream.flush()
     except BrokenPipeError:
         raise
@@ -43,9 +51,37 @@ def open_target(file: File) -> Iterator[Write]:
         raise FileError(f"Can't write {name}: {why.strerror or why}.", "unwritable_file") from None
 
 
+def csv_writer(file: File, write: Write) -> Callable[[Iterable[str]], None]:
+    """Writes rows that a spreadsheet opens as text. The first column must be one of hitherto's own."""
+    writer = csv.writer(SimpleNamespace(write=write))
+    # Excel takes a file for UTF-8 only with this mark; a pipe's reader is better off without it.
+    marks = ["\ufeff"] if _is_path(file) else []
+
+    def write_row(cells: Iterable[str]) -> None:
+        if marks:
+            write(marks.pop())
+        writer.writerow(map(guard, cells))
+
+    return write_row
+
+
+def json_line(item: object) -> str:
+    return _NOT_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", _encode(item)) + "\n"
+
+
 def is_same_file(one: object, other: object) -> bool:
-    paths = [Path(file) for file in (one, other) if isinstance(file, str | os.PathLike) and file != "-"]
-    return len(paths) == 2 and all(map(os.path.exists, paths)) and paths[0].samefile(paths[1])
+    return _is_path(one) and _is_path(other) and os.path.realpath(one) == os.path.realpath(other)
+
+
+def _is_path(file: object) -> TypeGuard[str | os.PathLike[str]]:
+    return isinstance(file, str | os.PathLike) and file != "-"
+
+
+def _is_database(path: Path) -> bool:
+    if is_open_database(path) or path.name.endswith(("-wal", "-shm")):
+        return True
+    with path.open("rb") as stream:
+        return stream.read(len(DATABASE_SIGNATURE)) == DATABASE_SIGNATURE
 
 
 @contextmanager
@@ -56,6 +92,10 @@ def _replacing(path: Path) -> Iterator[IO[bytes]]:
             yield stream
         return
     path = path.resolve()
+    if path.exists() and _is_database(path):
+        raise FileError(
+            f"{printable_path(path)} is part of a database. Name another file.", "unwritable_file"
+        )
     draft = path.with_name(f".{path.name[:50]}.{secrets.token_hex(4)}")
     try:
         draft.touch(path.stat().st_mode & 0o777 | 0o200 if path.exists() else 0o666, exist_ok=False)
