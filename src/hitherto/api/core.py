@@ -5,15 +5,17 @@ from copy import copy
 from functools import lru_cache
 from typing import Self
 
+from hitherto.memory.conversations import ConversationMemory
+from hitherto.providers.models import EmbedderSpec
 from hitherto.store.handle import Store, exact_name
 
 _SCOPES_KEPT = 1024
 
 
 class Core:
-    def __init__(self, store: Store, *, embedder: object = None) -> None:
+    def __init__(self, store: Store, *, embedder: EmbedderSpec = None) -> None:
         self._store = store
-        self._embedder_choice = embedder
+        self._conversations = ConversationMemory(store, embedder)
         self._owns_backend = True
         # Kept, so that a view made for each request does not start with cold caches.
         self._store_in: Callable[[str], Store] = lru_cache(_SCOPES_KEPT)(store.in_scope)

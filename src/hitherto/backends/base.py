@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
+from hitherto.backends.turns import ModelWriter, TurnReader, TurnWriter
 from hitherto.model.entry import Entry
 
 Direction: TypeAlias = Literal["out", "in"]
@@ -91,6 +92,10 @@ class Transaction(Protocol):
 
     def log(self, scope: str) -> LogWriter: ...
 
+    def turns(self, scope: str) -> TurnWriter: ...
+
+    def embedders(self) -> ModelWriter: ...
+
     def count_added(self) -> int:
         """How many of the appended entries were kept."""
 
@@ -100,6 +105,8 @@ class Transaction(Protocol):
 
 class Backend(Protocol):
     def log(self, tenant: str, scope: str) -> LogReader: ...
+
+    def turns(self, tenant: str, scope: str) -> TurnReader: ...
 
     def scopes(self, tenant: str) -> list[str]: ...
 

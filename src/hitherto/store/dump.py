@@ -16,18 +16,21 @@ from hitherto.store.filing import BATCH_ROWS
 from hitherto.store.handle import COMMON_SCOPE, Store, Write, exact_name, moment
 from hitherto.store.listing import Listing
 from hitherto.store.receipt import OnRefused, Receipt, Tally
+from hitherto.store.turns import TurnLoader, list_turns
 from hitherto.store.writing import conclude, read_ahead
 
 _ACTS = {act.name.lower(): act for act in Act}
 
 
 def dump(store: Store, as_known: object = None) -> Iterator[dict[str, Any]]:
-    """One scope's log. From the common scope, the whole tenant's: rows of other scopes name theirs."""
+    """A scope's log and turns. From the common scope, the whole tenant's: other scopes' rows name theirs."""
     pinned = store.pin(as_known)
     for scope in store.backend.scopes(store.tenant) if store.scope == COMMON_SCOPE else [store.scope]:
         label = {} if scope == store.scope else {"scope": scope}
         for row in Listing(store.in_scope(scope), Selection(), pinned, 0, None):
             yield row.to_json() | label
+        for turn in list_turns(store.in_scope(scope), pinned):
+            yield {"kind": "turn", **turn.to_json(), **label}
 
 
 def load_dump(
@@ -43,17 +46,21 @@ def load_dump(
     with store.write() as current:
         stamps = _Stamps(current)
         loader = _EntryLoader(current, merging=not stamps.kept)
+        turns = TurnLoader(current.transaction, stamps.for_row)
         for index, row in enumerate(stream):
             tally.rows += 1
             try:
                 fields = dict(as_mapping(row))
                 scope = _scope_for(fields.pop("scope", None), store)
-                act, entry = _read_entry(fields)
-                loader.add(scope, index, with_act(entry, act, stamps.for_row(scope, entry[KNOWN])))
+                if fields.get("kind") == "turn":
+                    turns.add(scope, fields)
+                else:
+                    act, entry = _read_entry(fields)
+                    loader.add(scope, index, with_act(entry, act, stamps.for_row(scope, entry[KNOWN])))
             except InvalidInput as error:
                 tally.refuse(index, error, row)
         loader.flush()
-        recorded = current.transaction.count_added()
+        recorded = current.transaction.count_added() + turns.recorded
         return conclude(current, tally, recorded, stamps.last, dry_run=dry_run), stamps.kept
 
 

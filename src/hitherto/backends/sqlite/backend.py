@@ -7,6 +7,7 @@ import apsw
 
 from hitherto.backends.sqlite.database import Database, MemoryDatabase
 from hitherto.backends.sqlite.reader import SqliteLogReader
+from hitherto.backends.sqlite.turns import SqliteModelWriter, SqliteTurnReader, SqliteTurnWriter
 from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
 from hitherto.model.instant import BEFORE_ALL
 
@@ -22,6 +23,12 @@ class SqliteTransaction:
 
     def log(self, scope: str) -> SqliteLogWriter:
         return SqliteLogWriter(self._connection, self._entries, self._scope_id(scope))
+
+    def turns(self, scope: str) -> SqliteTurnWriter:
+        return SqliteTurnWriter(self._connection, self._scope_id(scope))
+
+    def embedders(self) -> SqliteModelWriter:
+        return SqliteModelWriter(self._connection, self._tenant)
 
     def count_added(self) -> int:
         return self._entries.count_added()
@@ -50,6 +57,9 @@ class SqliteBackend:
 
     def log(self, tenant: str, scope: str) -> SqliteLogReader:
         return SqliteLogReader(self._database, tenant, scope)
+
+    def turns(self, tenant: str, scope: str) -> SqliteTurnReader:
+        return SqliteTurnReader(self._database, tenant, scope)
 
     def scopes(self, tenant: str) -> list[str]:
         rows = self._database.read(

@@ -57,6 +57,47 @@ CREATE TABLE entry (
     evidence   INTEGER,
     line       INTEGER
 );
+-- passages, terms and counts are the packed text. The text comes last, so that loading an index skips it.
+CREATE TABLE turn (
+    number     INTEGER PRIMARY KEY AUTOINCREMENT,
+    scope      INTEGER NOT NULL,
+    id         BLOB NOT NULL,
+    session    TEXT NOT NULL,
+    role       TEXT NOT NULL,
+    speaker    TEXT,
+    at         INTEGER NOT NULL,
+    precision  INTEGER NOT NULL,
+    utc_offset INTEGER NOT NULL,
+    known      INTEGER NOT NULL,
+    dated      INTEGER NOT NULL,
+    message_id TEXT,
+    authority  REAL,
+    metadata   TEXT NOT NULL,
+    passages   BLOB NOT NULL,
+    terms      BLOB NOT NULL,
+    counts     BLOB NOT NULL,
+    text       TEXT NOT NULL,
+    UNIQUE (scope, id)
+);
+CREATE INDEX turn_scope ON turn (scope);
+CREATE INDEX turn_session ON turn (scope, session);
+CREATE TABLE embedder (
+    id     INTEGER PRIMARY KEY AUTOINCREMENT,
+    tenant INTEGER NOT NULL,
+    active INTEGER NOT NULL,
+    name   TEXT NOT NULL,
+    named  INTEGER NOT NULL,
+    probe  BLOB NOT NULL
+);
+CREATE INDEX embedder_tenant ON embedder (tenant);
+-- data is the vectors of the turn's passages, as little-endian float16.
+CREATE TABLE vector (
+    embedder INTEGER NOT NULL,
+    scope    INTEGER NOT NULL,
+    turn     INTEGER NOT NULL,
+    data     BLOB NOT NULL,
+    UNIQUE (embedder, scope, turn)
+);
 """
 
 ENTRY_INDEXES = {

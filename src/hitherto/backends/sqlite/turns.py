@@ -12,7 +12,9 @@ from hitherto.model.instant import BEFORE_ALL, Instant, Precision
 from hitherto.model.turn import Turn
 from hitherto.text.packing import Packed
 
-_TURN = "id, session, role, speaker, text, at, precision, utc_offset, known, dated, message_id, authority, metadata"
+_TURN = """
+    id, session, role, speaker, text, at, precision, utc_offset, known, dated,
+    message_id, authority, metadata"""
 _TENANT = "(SELECT id FROM tenant WHERE name = ?1)"
 _SCOPE = f"(SELECT id FROM scope WHERE tenant = {_TENANT} AND name = ?2)"
 _MODELS = "SELECT id, active, name, named, probe FROM embedder WHERE tenant = {}"

@@ -1,0 +1,1 @@
+"""The write path of conversations: from messages to stored turns and their vectors."""

@@ -1,0 +1,50 @@
+"""When a message is one that is stored already.
+
+A turn's identity is its message id within its session; else its role, speaker, text, stated time and place
+among equal turns of the call. An undated turn has no identity of its own: it is a duplicate only where the
+call begins by repeating the session's last turns.
+"""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Hashable, Sequence
+
+from hitherto.memory.messages import Said
+from hitherto.model.turn import Turn
+
+
+def address(*fields: object) -> str:
+    return hashlib.blake2b(json.dumps(fields).encode(), digest_size=16).hexdigest()
+
+
+def stated_ids(session: str, call: Sequence[Said]) -> list[str | None]:
+    """The id of each turn that has a message id or a time."""
+    equals: Counter[str] = Counter()
+    ids: list[str | None] = []
+    for said in call:
+        if said.message_id is not None:
+            ids.append(address("id", session, said.message_id))
+        elif said.at is not None:
+            content = address("dated", session, *wording(said), said.at.micros)
+            equals[content] += 1
+            ids.append(address(content, equals[content]))
+        else:
+            ids.append(None)
+    return ids
+
+
+def wording(turn: Said | Turn) -> tuple[str, str | None, str]:
+    return turn.role, turn.speaker, turn.text
+
+
+def overlap(stored: Sequence[Hashable], call: Sequence[Hashable]) -> int:
+    """The length of the longest end of `stored` with which `call` begins, in linear time."""
+    joined = [*call, object(), *stored]
+    border = [0] * len(joined)
+    for place in range(1, len(joined)):
+        length = border[place - 1]
+        while length and joined[place] != joined[length]:
+            length = border[length - 1]
+        border[place] = length + (joined[place] == joined[length])
+    return border[-1]

@@ -1,0 +1,130 @@
+"""Stores a call's messages as one write, before any model sees them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from hitherto.backends.turns import TurnWriter
+from hitherto.errors import InvalidInput, shown
+from hitherto.memory.identity import address, overlap, stated_ids, wording
+from hitherto.memory.messages import Said, read_message
+from hitherto.model.instant import Instant
+from hitherto.model.turn import Turn
+from hitherto.store.handle import Store
+from hitherto.store.receipt import Receipt, Tally
+from hitherto.store.turn_fields import read_metadata, read_session, read_time
+from hitherto.store.writing import conclude
+from hitherto.text.packing import Packed, pack
+
+# A call with more text than this is packed before the write lock is taken. A shorter one is often a whole
+# transcript of which little is new, so only its new turns are packed.
+_PACKED_UNDER_LOCK = 1_000_000
+
+
+@dataclass(frozen=True)
+class Remembered(Receipt):
+    """A receipt that counts messages. `unembedded` turns of the scope are found by keyword only, for now."""
+
+    unembedded: int = field(default=0, repr=False)
+    notes: tuple[str, ...] = field(default=(), repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {"unembedded": self.unembedded, "notes": list(self.notes)}
+
+
+class _Part(NamedTuple):
+    """A turn of the call, with its message's place, and its id if it can have one before the stamp."""
+
+    message: int
+    said: Said
+    id: str | None
+
+
+def store_messages(store: Store, messages: object, session: object, at: object, metadata: object) -> Receipt:
+    name = read_session(session)
+    tally = Tally(itemised=True)
+    parts = _read(messages, name, None if at is None else read_time(at), read_metadata(metadata), tally)
+    large = sum(len(part.said.text) for part in parts) > _PACKED_UNDER_LOCK
+    packed: dict[str, Packed] = {part.said.text: pack(part.said.text) for part in parts} if large else {}
+    with store.write() as current:
+        writer = current.transaction.turns(store.scope)
+        new = _new_turns(writer, name, parts, Instant(current.stamp), tally)
+        writer.append([(turn, packed.get(turn.text) or pack(turn.text)) for _, turn in new])
+        return conclude(current, tally, len({message for message, _ in new}), current.stamp)
+
+
+def _read(
+    messages: object, session: str, at: tuple[Instant, int] | None, metadata: dict[str, Any], tally: Tally
+) -> list[_Part]:
+    if isinstance(messages, str | Mapping) or hasattr(messages, "model_dump"):
+        messages = [messages]
+    if isinstance(messages, bytes) or not isinstance(messages, Iterable):
+        raise InvalidInput(f"Give a list of messages, not {shown(messages)}.", "bad_message")
+    call: list[tuple[int, Said]] = []
+    for index, message in enumerate(messages):
+        tally.rows += 1
+        try:
+            call += [(index, said) for said in read_message(message, at, metadata)]
+        except InvalidInput as error:
+            tally.refuse(index, error, None)
+    ids = stated_ids(session, [said for _, said in call])
+    return [_Part(index, said, id_) for (index, said), id_ in zip(call, ids, strict=True)]
+
+
+def _new_turns(
+    writer: TurnWriter, session: str, parts: list[_Part], stamp: Instant, tally: Tally
+) -> list[tuple[int, Turn]]:
+    """The turns that are not stored yet, each with its message's place. The tally learns of every message."""
+    stored = {turn.id: turn for turn in writer.find([part.id for part in parts if part.id])}
+    repeated = _repeated(writer, session, parts)
+    by_message: dict[int, list[Turn]] = {}
+    for place, part in enumerate(parts):
+        if part.id is None and place < len(repeated):
+            turn = stored[repeated[place].id] = repeated[place]
+        else:
+            id_ = part.id or address("undated", session, *wording(part.said), stamp.micros, place)
+            turn = _turn(id_, session, part.said, stamp)
+        by_message.setdefault(part.message, []).append(turn)
+    new = []
+    for message, turns in by_message.items():
+        if any(wording(stored.get(turn.id, turn)) != wording(turn) for turn in turns):
+            tally.refuse(message, _id_taken(turns[0]), None)
+            continue
+        tally.identify(message, bytes.fromhex(turns[0].id))
+        new += [(message, turn) for turn in turns if turn.id not in stored]
+        stored |= {turn.id: turn for turn in turns}
+    return new
+
+
+def _repeated(writer: TurnWriter, session: str, parts: list[_Part]) -> list[Turn]:
+    """The session's last turns, as far as the call begins by repeating them."""
+    if all(part.id for part in parts):
+        return []
+    last = writer.last_of_session(session, len(parts))
+    length = overlap([wording(turn) for turn in last], [wording(part.said) for part in parts])
+    return last[len(last) - length :]
+
+
+def _turn(id_: str, session: str, said: Said, stamp: Instant) -> Turn:
+    return Turn(
+        id=id_,
+        session=session,
+        role=said.role,
+        speaker=said.speaker,
+        text=said.text,
+        at=said.at or stamp,
+        offset=said.offset,
+        known=stamp,
+        dated=said.at is not None,
+        message_id=said.message_id,
+        authority=said.authority,
+        metadata=said.metadata,
+    )
+
+
+def _id_taken(turn: Turn) -> InvalidInput:
+    return InvalidInput(
+        f"The session has another message with the id {shown(turn.message_id)}. A stored turn never changes: "
+        "send an edit under a new id.",
+        "id_taken",
+    )

@@ -1,0 +1,1 @@
+"""Embedders and rerankers. Their libraries load only when a model is first used."""

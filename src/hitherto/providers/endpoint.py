@@ -1,0 +1,81 @@
+"""Embeddings from a server that speaks the OpenAI API."""
+
+import json
+import os
+import time
+import urllib.request
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urlsplit
+
+from hitherto.errors import InvalidInput
+from hitherto.providers.failure import ModelError
+
+KEY_VARIABLE = "HITHERTO_EMBEDDER_KEY"
+# The smallest default among common servers.
+TEXTS_PER_REQUEST = 32
+ATTEMPTS = 3
+TIMEOUT_SECONDS = 60
+LONGEST_PAUSE_SECONDS = 20.0
+_WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
+
+
+class EndpointEmbedder:
+    """`spec` is the API's base URL and the model, as in `http://localhost:11434/v1#nomic-embed-text`."""
+
+    def __init__(self, spec: str) -> None:
+        base, _, self.model = spec.partition("#")
+        try:
+            parts = urlsplit(base)
+        except ValueError:
+            parts = urlsplit("")
+        if not self.model or not parts.hostname or "@" in parts.netloc:
+            # The URL is not quoted, since it may hold a password.
+            raise InvalidInput(
+                "Write an endpoint as BASE_URL#MODEL, such as http://localhost:11434/v1#nomic-embed-text. "
+                f"Its key goes in {KEY_VARIABLE}.",
+                "bad_embedder",
+            )
+        path = parts.path.rstrip("/").removesuffix("/embeddings")
+        self._url = parts._replace(path=f"{path}/embeddings").geturl()
+
+    def __call__(self, texts: Sequence[str]) -> list[list[float]]:
+        vectors = []
+        for start in range(0, len(texts), TEXTS_PER_REQUEST):
+            batch = list(texts[start : start + TEXTS_PER_REQUEST])
+            reply = post_json(self._url, {"model": self.model, "input": batch}, os.environ.get(KEY_VARIABLE))
+            vectors += [item["embedding"] for item in sorted(reply["data"], key=lambda i: i.get("index", 0))]
+        return vectors
+
+
+def post_json(url: str, body: object, key: str | None) -> Any:
+    """Send one request, again after a pause if the server is busy, and return its JSON reply."""
+    request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
+    if key:
+        request.add_unredirected_header("Authorization", f"Bearer {key.strip()}")
+    attempt = 1
+    while True:
+        try:
+            with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as response:
+                return json.load(response)
+        except HTTPError as refusal:
+            with refusal:
+                if refusal.code not in _WORTH_RETRYING or attempt == ATTEMPTS:
+                    raise _refused(refusal, urlsplit(url).netloc, key) from None
+                time.sleep(_pause(refusal, attempt))
+        attempt += 1
+
+
+def _pause(refusal: HTTPError, attempt: int) -> float:
+    with suppress(ValueError):
+        return min(LONGEST_PAUSE_SECONDS, max(0.0, float(refusal.headers.get("Retry-After", ""))))
+    return 0.25 * attempt**2
+
+
+def _refused(refusal: HTTPError, host: str, key: str | None) -> ModelError:
+    said = " ".join(refusal.read(2000).decode(errors="replace").split())
+    if key:
+        said = said.replace(key, "[key]")
+    return ModelError(f"{host} answered {refusal.code}: {said[:300]!r}.", "model_refused")

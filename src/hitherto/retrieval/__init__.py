@@ -1,0 +1,1 @@
+"""Recall: an index of turns in memory, generators that propose passages, and one scorer."""

@@ -1,0 +1,34 @@
+"""Turns that were said at, or soon after, the time that the query names."""
+
+import numpy as np
+
+from hitherto.model.calendar import DAY
+from hitherto.model.instant import END_OF_TIME, FIRST
+from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.signals import Signal
+from hitherto.text.times import TimePhrase
+
+MOST_TIMES = 32
+
+# People tell of things for some days after they happen, and seldom before.
+_DAYS_AFTER, _DAYS_BEFORE = 5.0, 1.5
+# However large the store, being in the right days is worth no more than being one turn in this many.
+_MOST_SELECTIVE = 200
+
+
+def timeline(corpus: Corpus, times: list[TimePhrase]) -> dict[str, Signal]:
+    if not times:
+        return {}
+    at = corpus.column("at")
+    values, inside = np.zeros(corpus.size), np.zeros(corpus.size, np.bool_)
+    spans = {
+        (p.start.micros if p.start else FIRST, p.until.micros if p.until else END_OF_TIME) for p in times
+    }
+    for start, until in sorted(spans)[:MOST_TIMES]:
+        inside |= (start <= at) & (at < until)
+        distance = np.maximum((start - at) / _DAYS_BEFORE, (at - until) / _DAYS_AFTER).clip(0) / DAY
+        nearness = np.exp(-distance)
+        # A span that holds most turns tells little.
+        selectivity = min(_MOST_SELECTIVE, (corpus.size + 1) / (nearness.sum() + 0.5))
+        np.maximum(values, nearness * np.log(selectivity), out=values)
+    return {"timeline": Signal(values, "timeline", inside)}

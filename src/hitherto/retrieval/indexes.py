@@ -1,0 +1,99 @@
+"""The indexes of a tenant's scopes, kept in memory and brought up to date before each use.
+
+The store's state is read for every query, so no write by any process is missed; only what is new is loaded.
+"""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Mapping
+
+from hitherto.backends.base import Backend
+from hitherto.backends.turns import IndexRow, TurnReader, TurnState
+from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.index import ScopeIndex, Snapshot
+
+# Beyond either, the scopes that were searched longest ago are dropped, and loaded again when needed.
+KEPT_BYTES = 2**30
+KEPT_SCOPES = 1024
+_PAGE = 4096
+
+
+class _Kept:
+    """One scope's index, and how far it has read the store."""
+
+    def __init__(self, reader: TurnReader, scope: str) -> None:
+        self._reader, self._scope = reader, scope
+        self._lock = threading.Lock()
+        self._forget()
+        # The statistics of the latest search that began with this scope, for the next one like it.
+        self.latest: tuple[object, Corpus] | None = None
+
+    def _forget(self) -> None:
+        self.index = ScopeIndex(self._scope)
+        self._last_turn = self._model = self._last_embedded = 0
+
+    def snapshot(self, state: TurnState, as_known: int, model: int) -> Snapshot:
+        with self._lock:
+            try:
+                if state.last_turn > self._last_turn:
+                    self.index.add_turns(self._new_turns())
+                if model and model != self._model:
+                    self.index.drop_vectors()
+                    self._model, self._last_embedded = model, 0
+                if model and state.last_embedded > self._last_embedded:
+                    self._load_vectors()
+            except BaseException:
+                # Half an update would be wrong for ever.
+                self._forget()
+                raise
+            return self.index.snapshot(as_known)
+
+    def _new_turns(self) -> Iterator[IndexRow]:
+        while rows := self._reader.index_rows(self._last_turn, _PAGE):
+            self._last_turn = rows[-1].number
+            yield from rows
+
+    def _load_vectors(self) -> None:
+        probes = [model.probe for model in self._reader.models() if model.id == self._model]
+        while probes and (page := self._reader.vectors(self._model, self._last_embedded, _PAGE)):
+            self.index.add_vectors(b"".join(data for _, data in page), dimension=len(probes[0]) // 4)
+            self._last_embedded = page[-1][0]
+
+
+class Indexes:
+    def __init__(self, backend: Backend, tenant: str) -> None:
+        self._backend, self._tenant = backend, tenant
+        self._kept: OrderedDict[str, _Kept] = OrderedDict()
+        self._sizes: dict[str, int] = {}
+        self._bytes = 0
+        self._lock = threading.Lock()
+
+    def corpus(self, states: Mapping[str, TurnState], as_known: int, model: int) -> Corpus:
+        """What was known in these scopes. With `model` 0, no vector is loaded."""
+        kept = {scope: self._use(scope) for scope in states}
+        snapshots = [each.snapshot(states[scope], as_known, model) for scope, each in kept.items()]
+        self._trim(kept)
+        first = next(iter(kept.values()))
+        key = (model, [(part.labels, len(part.words), len(part.vectors)) for part in snapshots])
+        latest = first.latest
+        if latest is None or latest[0] != key:
+            latest = first.latest = (key, Corpus(snapshots))
+        return latest[1]
+
+    def _use(self, scope: str) -> _Kept:
+        with self._lock:
+            if scope not in self._kept:
+                self._kept[scope] = _Kept(self._backend.turns(self._tenant, scope), scope)
+            self._kept.move_to_end(scope)
+            return self._kept[scope]
+
+    def _trim(self, in_use: dict[str, _Kept]) -> None:
+        with self._lock:
+            for scope in in_use.keys() & self._kept.keys():
+                size = in_use[scope].index.nbytes
+                self._bytes += size - self._sizes.get(scope, 0)
+                self._sizes[scope] = size
+            while len(self._kept) > len(in_use) and (
+                self._bytes > KEPT_BYTES or len(self._kept) > KEPT_SCOPES
+            ):
+                self._bytes -= self._sizes.pop(self._kept.popitem(last=False)[0], 0)

@@ -1,0 +1,116 @@
+"""One recall, from the store's state to hits. A model that fails costs its own signal, and leaves a note."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from hitherto.backends.turns import StoredTurn, TurnState
+from hitherto.model.instant import Instant
+from hitherto.providers.failure import ModelError
+from hitherto.retrieval.columns import Floats
+from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.indexes import Indexes
+from hitherto.retrieval.query import Query, read_query
+from hitherto.retrieval.request import Request
+from hitherto.retrieval.results import Hit, Mode, Recall, keyword_note, unembedded_note
+from hitherto.retrieval.scorer import Ranked, Scorer
+from hitherto.store.handle import Store
+from hitherto.text.packing import spans
+from hitherto.text.passages import embedded_text, split
+
+# The fewest hits that a reranker chooses from.
+RERANKED = 30
+RERANKED_QUERY_CHARACTERS = 2000
+# Of a longer query, the first and the last passages are embedded. Keywords are taken from all of it.
+QUERY_PASSAGES = 8
+
+Embed = Callable[[Sequence[str]], Floats]
+
+
+class Search:
+    """`embed` must be the model that made the vectors. Without it the search is by keyword."""
+
+    def __init__(self, store: Store, request: Request, embed: Embed | None, notes: list[str]) -> None:
+        self._store, self._request, self._embed, self._notes = store, request, embed, notes
+
+    def run(self, indexes: Indexes, states: dict[str, TurnState], model: int) -> Recall:
+        request = self._request
+        # The oldest of the stamps, which every scope's state has reached.
+        stamp = min(state.stamp for state in states.values())
+        as_known = min(request.as_known, stamp)
+        as_of = request.as_of or Instant(max(self._store.clock(), stamp))
+        corpus = indexes.corpus(states, as_known, model)
+        hits, found = self._find(corpus, as_of) if corpus.size else ([], 0)
+        mode: Mode = "hybrid" if self._embed else "keyword"
+        return Recall(hits, mode, found > len(hits), tuple(self._notes), as_of, Instant(as_known))
+
+    def _find(self, corpus: Corpus, as_of: Instant) -> tuple[list[Hit], int]:
+        request = self._request
+        # Days begin where the latest turn was said, unless the caller says otherwise.
+        now, offset = request.now or (as_of, corpus.latest_offset)
+        query = read_query(request.query, [part.labels for part in corpus.parts], now=now, offset=offset)
+        allowed = request.filters.allowed(corpus, as_of.micros)
+        scorer = Scorer(corpus, query, self._vector(query, corpus), allowed, request.weights)
+        reranks = request.reranker and not query.browses
+        ranked = scorer.top(max(request.k, RERANKED) if reranks else request.k, by_session=request.by_session)
+        hits = self._hits(corpus, ranked)
+        found = scorer.count(by_session=request.by_session)
+        if query.browses and found > request.k:
+            self._notes.append(
+                f"These are the first {request.k} of {found} in that time. Raise k for the rest."
+            )
+        return (self._reranked(hits) if reranks else hits)[: request.k], found
+
+    def _vector(self, query: Query, corpus: Corpus) -> Floats | None:
+        if self._embed is None:
+            return None
+        if corpus.embedded_passages < corpus.passages:
+            left = corpus.size - np.count_nonzero(corpus.embedded)
+            self._notes.append(unembedded_note(int(left)))
+        passages = split(query.topic)
+        if not passages or not corpus.embedded_passages:
+            return None
+        del passages[QUERY_PASSAGES // 2 : -QUERY_PASSAGES // 2]
+        try:
+            vector: Floats = self._embed([embedded_text(query.topic[a:b], None) for a, b in passages]).sum(
+                axis=0
+            )
+        except ModelError as failure:
+            self._embed = None
+            self._notes.append(keyword_note(failure.message))
+            return None
+        return vector / max(float(np.linalg.norm(vector)), 1e-30)
+
+    def _hits(self, corpus: Corpus, ranked: list[Ranked]) -> list[Hit]:
+        places = [corpus.locate(each.turn) for each in ranked]
+        numbers = defaultdict(list)
+        for scope, number in places:
+            numbers[scope].append(number)
+        stored = {
+            (scope, found.number): found
+            for scope, wanted in numbers.items()
+            for found in self._store.backend.turns(self._store.tenant, scope).numbered(wanted)
+        }
+        return [_hit(each, place[0], stored[place]) for each, place in zip(ranked, places, strict=True)]
+
+    def _reranked(self, hits: list[Hit]) -> list[Hit]:
+        if not hits or self._request.reranker is None:
+            return hits
+        texts = [embedded_text(hit.text, hit.speaker) for hit in hits]
+        try:
+            scores = self._request.reranker(self._request.query[:RERANKED_QUERY_CHARACTERS], texts)
+        except ModelError as failure:
+            self._notes.append(f"The hits were not reranked. {failure.message}")
+            return hits
+        scored = [replace(hit, score=score) for hit, score in zip(hits, scores, strict=True)]
+        return sorted(scored, key=lambda hit: -hit.score)
+
+
+def _hit(ranked: Ranked, scope: str, stored: StoredTurn) -> Hit:
+    turn = stored.turn
+    start, end = span = spans(stored.passages)[ranked.passage]
+    return Hit(
+        "turn", turn.text[start:end], turn.session, ranked.score, ranked.why, scope, span, turn, stored.number
+    )

@@ -1,0 +1,36 @@
+"""What a generator hands to the scorer, and the weights that the scorer gives it."""
+
+import json
+import math
+from collections.abc import Mapping
+from importlib.resources import files
+from types import MappingProxyType
+from typing import Final, NamedTuple
+
+from hitherto.errors import InvalidInput, shown
+from hitherto.retrieval.columns import Floats, Mask
+
+# Fitted on the development splits by `python -m benchmarks.recall tune`.
+WEIGHTS_FILE: Final = files(__package__) / "weights.json"
+WEIGHTS: Final[Mapping[str, float]] = MappingProxyType(json.loads(WEIGHTS_FILE.read_bytes()))
+
+
+class Signal(NamedTuple):
+    """A value for each turn. A signal with `found` proposes those turns, in its generator's name."""
+
+    values: Floats
+    generator: str = ""
+    found: Mask | None = None
+
+
+def weights_with(changes: Mapping[str, float] | None) -> Mapping[str, float]:
+    if not changes:
+        return WEIGHTS
+    for name, weight in changes.items():
+        if name not in WEIGHTS or not isinstance(weight, int | float) or not math.isfinite(weight):
+            raise InvalidInput(
+                f"Can't weigh {shown(name)} by {shown(weight)}. "
+                f"Give a number for any of: {', '.join(WEIGHTS)}.",
+                "bad_weight",
+            )
+    return {**WEIGHTS, **changes}
