@@ -80,7 +80,7 @@ def _backdated(received: Instant, current: Write) -> int:
     if stamp >= period_end(received):
         raise InvalidInput(
             f"known ({received}) is not after the tenant's last write ({Instant(latest)}), and what "
-            "was known can't be changed. Load files in the order in which they came, or into an empty tenant.",
+            "was known can't be changed. Load files in the order they came, or into an empty tenant.",
             "known_too_early",
         )
     if stamp > current.stamp:
