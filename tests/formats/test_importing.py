@@ -132,7 +132,7 @@ def test_a_wrong_option_is_refused(db, option):
 def true_reason(start, end):
     """Why a row of the public graphs can't be stored, worked out without the importer."""
     dates = [re.fullmatch(r"(-?\d+|####)-(\d\d|##)-(\d\d|##)", text) for text in (start, end)]
-    if not all(dates):
+    if not all(date and date[2] <= "12" for date in dates):
         return "bad_instant"
     first, last = ([int(part) for part in date.groups() if "#" not in part] for date in dates)
     shared = min(len(first), len(last))

@@ -184,3 +184,15 @@ def test_confidence_and_booleans_are_read_as_people_write_them(read):
 def test_a_value_stays_the_text_that_it_was(read):
     values = ["01234", "1,50", "NULL", "'=1+1", "TRUE", "1/2/2020"]
     assert read("entity;relation;value\n" + "".join(f"e;r;{v}\n" for v in values)).column("value") == values
+
+
+def test_no_break_spaces_are_kept_and_pointed_out(read):
+    result = read("entity,relation,value\nAda\xa0Byrne,r,v\n")
+    assert result.column("entity") == ["Ada\xa0Byrne"]
+    assert "no-break spaces" in result.notes
+
+
+def test_quotes_that_chain_from_line_to_line_do_not_swallow_the_file(read):
+    result = read("entity,relation,value\n" + 'a",b,"c\n' * 50 + 'd",r,v\n' + "e,r,v\n")
+    assert result.codes == dict.fromkeys(range(2, 52), "bad_quotes")
+    assert result.lines == [52, 53]

@@ -69,6 +69,9 @@ class Splitter:
                 return None
             if not line.startswith(self._separator, end):
                 return cells
+            if taken and len(cells) > self._width:
+                # Quotes that close and open again on each line would otherwise run to the end of the file.
+                return None
             at = end + 1
 
     def _quoted(self, line: str, at: int, taken: list[Line]) -> tuple[str, str, int] | None:

@@ -11,6 +11,7 @@ from hitherto.errors import FileError, shown
 _WESTERN = "cp1252"
 _PAGES = [_WESTERN, *(f"cp125{n}" for n in (0, 1, 3, 4, 5, 6, 7)), "cp932", "gb18030", "cp949", "big5"]
 _SAMPLE_WORDS = 2000
+_WORD_BYTES = 200
 _WORD_WITH_ACCENTS = re.compile(rb"(?<![@-~\x80-\xff])[@-~]*+[\x80-\xff][@-~\x80-\xff]*+")
 # What the text of other code pages looks like when it is read as Western.
 _NOT_WESTERN = re.compile(
@@ -34,7 +35,8 @@ _LEAST_LEAD = 1.5
 
 def guess_code_page(name: str, sample: bytes) -> str:
     """The code page of `sample`. Raises where the evidence is thin, and shows the likely readings."""
-    words = list(dict.fromkeys(_WORD_WITH_ACCENTS.findall(sample)))[:_SAMPLE_WORDS]
+    found = (word[:_WORD_BYTES] for word in _WORD_WITH_ACCENTS.findall(sample))
+    words = list(dict.fromkeys(found))[:_SAMPLE_WORDS]
     odd = [word for word in words if _NOT_WESTERN.search(word.decode(_WESTERN, errors="replace"))]
     western_share = 1 - len(odd) / len(words)
     if western_share > _WESTERN_SHARE:

@@ -44,7 +44,11 @@ class FileRows:
     def notes(self) -> list[str]:
         """What was chosen or passed over, once the rows are read."""
         if page := self._source.guessed_encoding:
-            self._notes.say(f"The file is not UTF-8, and was read as {page}; --encoding names another.")
+            self.say(f"The file is not UTF-8, and was read as {page}; --encoding names another.")
+        if self._source.has_no_break_space:
+            self.say(
+                "The file has no-break spaces. A name that holds one differs from one with a plain space."
+            )
         return self._notes.sentences()
 
     def _records(self, finder: ColumnFinder, options: ImportOptions) -> Iterator[Record]:

@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
 
-from hitherto.errors import FileError
+from hitherto.errors import FileError, InvalidInput, shown
 from hitherto.formats.encoding import Decoder
 
 # Characters in one line of a table or of JSON Lines, and in one item of a JSON list.
@@ -48,7 +48,8 @@ class Source:
     def __init__(self, name: str, blocks: Iterator[bytes], encoding: str | None) -> None:
         self.name = name
         self._decoder = Decoder(name, encoding)
-        self._chunks = self._decoder.decode(blocks)
+        self.has_no_break_space = False
+        self._chunks = map(self._look_at, self._decoder.decode(blocks))
         self.head = next(self._chunks, "")
 
     @property
@@ -66,6 +67,10 @@ class Source:
     def lines(self) -> Iterator[str]:
         """Each line with its end, which is LF, CRLF or CR."""
         return chain.from_iterable(self._batches_of_lines())
+
+    def _look_at(self, chunk: str) -> str:
+        self.has_no_break_space |= "\xa0" in chunk
+        return chunk
 
     def _batches_of_lines(self) -> Iterator[list[str]]:
         count, unfinished = 0, ""
@@ -102,6 +107,8 @@ def open_source(
                 if is_open_database(Path(file)):
                     raise FileError(f"{name} is {_NOT_TEXT[DATABASE_SIGNATURE]}", "not_text")
                 stream = stack.enter_context(Path(file).open("rb"))
+        elif not hasattr(file, "read"):
+            raise InvalidInput(f"Give a path or an open file, not {shown(file)}.", "bad_type")
         else:
             path = getattr(file, "name", None)
             name, stream = printable_path(path) if isinstance(path, str) else "stream", file
