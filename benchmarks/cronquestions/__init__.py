@@ -1,0 +1,1 @@
+"""The CronQuestions lane: one plan over interchangeable stores. See docs/store-benchmarks.md."""

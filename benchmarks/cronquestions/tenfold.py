@@ -1,0 +1,58 @@
+"""Ten times the facts: ten copies of the graph under different names, so that each call has the same rows."""
+
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+from benchmarks.cronquestions.calls import Call
+from benchmarks.cronquestions.data import LaneError, read_facts, write_facts
+from benchmarks.cronquestions.driving import Store
+from benchmarks.cronquestions.latency import race
+from benchmarks.cronquestions.loading import load_apart
+from benchmarks.cronquestions.stores.floor import Floor
+from benchmarks.cronquestions.stores.product import Hitherto
+
+_COPIES = 10
+
+
+def measure_tenfold(facts: Path, calls: list[Call], small: dict[str, Store], scratch: Path) -> dict[str, Any]:
+    """`small` has the floor and the wire store at their first size, to be timed beside the large ones."""
+    larger = scratch / "tenfold.txt"
+    # Each copy has its own order, or a row would always land on the page that its twin has just loaded.
+    graph = list(read_facts(facts))
+    write_facts(
+        larger,
+        (
+            fact._replace(entity=_name(fact.entity, copy), value=_name(fact.value, copy))
+            for row in range(len(graph))
+            for copy in range(_COPIES)
+            for fact in [graph[(row + copy * len(graph) // _COPIES) % len(graph)]]
+        ),
+    )
+    loads = {name: load_apart(name, larger, scratch / f"tenfold-{name}.db") for name in small}
+    asked = [call for call in calls if call.kind == "at"]
+    spread = [call._replace(entity=_name(call.entity, place % _COPIES)) for place, call in enumerate(asked)]
+    with (
+        closing(Floor(scratch / "tenfold-floor.db")) as floor,
+        closing(Hitherto(scratch / "tenfold-wire.db")) as wire,
+    ):
+        large = {"floor": floor, "wire": wire}
+        for name, store in large.items():
+            if _values_found(store, spread) != _values_found(small[name], asked):
+                raise LaneError(f"With ten times the facts, the {name} store gives other answers.")
+        timed = race(
+            {name: (store, asked) for name, store in small.items()}
+            | {f"large {name}": (store, spread) for name, store in large.items()}
+        )
+    return {
+        name: {"load": loads[name], "at": timed[f"large {name}"]["at"], "at_before": timed[name]["at"]}
+        for name in small
+    }
+
+
+def _name(name: str, copy: int) -> str:
+    return f"{name}{copy}"
+
+
+def _values_found(store: Store, calls: list[Call]) -> list[int]:
+    return [len(store.rows(call, store.prepare(call)())) for call in calls]
