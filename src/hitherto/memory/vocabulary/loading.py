@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from hitherto.errors import FileError, shown
+from hitherto.memory.vocabulary.patterns import parse_pattern
 from hitherto.memory.vocabulary.slots import Implied, Role, Slot, Value, Vocabulary
 
+_FILES = ("classes", "names", "roles", "slots")
 _CHOICES = {"cardinality": ("one", "many"), "decay": ("pinned", "state", "event", "procedure")}
 _LISTS = {"asked", "said", "implies", "excludes", "ends_with", "refines", "words"}
-_TYPES: dict[str, type] = {"names": bool, "values": dict} | dict.fromkeys(_LISTS, list)
+_TYPES: dict[str, type] = {"names": bool, "denies": bool, "values": dict} | dict.fromkeys(_LISTS, list)
 
 Table = dict[str, Any]
 
@@ -29,16 +31,38 @@ def _built_in() -> Vocabulary:
 
 def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
     tables: Table = {"slots": {}, "roles": {}, "classes": {}}
-    for path in (*sorted(Path(__file__).parent.glob("*.toml")), *map(Path, paths)):
+    # Classes are read first, so that each file's patterns can be checked against them.
+    built_in = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
+    for path in (*built_in, *map(Path, paths)):
         try:
-            _merge(tables, _checked(tomllib.loads(path.read_text("utf-8-sig")), tables))
+            file = _checked(tomllib.loads(path.read_text("utf-8-sig")), tables)
+            _merge(tables, file)
+            for name, role in file.get("roles", {}).items():
+                _add_role(tables, name, role.get("words", []))
+            _check_patterns(file, tables)
         except (OSError, ValueError) as error:
             raise FileError(f"The vocabulary {path} can't be used: {error}", "bad_vocabulary") from error
     return Vocabulary(
         {name: _slot(name, table) for name, table in tables["slots"].items()},
         {name: Role(name, **_frozen(table)) for name, table in tables["roles"].items()},
-        {name: _class_words(words) for name, words in tables["classes"].items()},
+        {name: _entries(words) for name, words in tables["classes"].items()},
     )
+
+
+def _add_role(tables: Table, name: str, words: list[str]) -> None:
+    """A role's words join the class `role` and the class named as its slot, which is made if need be."""
+    slot = tables["roles"][name].setdefault("slot", name)
+    tables["slots"].setdefault(slot, {"reads": f"'s {slot.replace('_', ' ')} be {{value}}", "names": True})
+    _merge(tables, {"classes": {"role": words, slot: words}, "slots": {slot: {"asked": words}}})
+
+
+def _check_patterns(file: Table, tables: Table) -> None:
+    for name, table in file.get("slots", {}).items():
+        for text in table.get("said", ()):
+            for missing in parse_pattern(name, text).classes() - tables["classes"].keys():
+                raise ValueError(
+                    f"{text!r} names the class {shown(missing)}. List its words under [classes]."
+                )
 
 
 def _merge(base: Table, more: Table) -> None:
@@ -64,8 +88,6 @@ def _checked(file: Table, so_far: Table) -> Table:
             _check_fields(f"slots.{name}.values.{value}", rules, Value)
     for name, table in file.get("roles", {}).items():
         _check_fields(f"roles.{name}", table, Role)
-        if "slot" not in table and name not in so_far["roles"]:
-            raise ValueError(f'roles.{name} needs `slot`, as in slot = "relative".')
     for name, words in file.get("classes", {}).items():
         if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
             raise ValueError(f"classes.{name} must be a list of strings.")
@@ -95,6 +117,7 @@ def _slot(name: str, table: Table) -> Slot:
 
 def _frozen(table: Table) -> Table:
     frozen = {key: tuple(value) if key in _LISTS else value for key, value in table.items()}
+    frozen |= {key: _entries(table[key]) for key in ("asked", "words") if key in table}
     if "implies" in frozen:
         frozen["implies"] = tuple(map(_implied, frozen["implies"]))
     return frozen
@@ -106,5 +129,7 @@ def _implied(rule: str) -> Implied:
     return Implied(slot, value, rule.startswith("not "))
 
 
-def _class_words(lines: list[str]) -> tuple[str, ...]:
-    return tuple(word for line in lines for entry in line.split(",") if (word := entry.strip().casefold()))
+def _entries(lines: list[str]) -> tuple[str, ...]:
+    """Each string may list several entries, with commas between them."""
+    entries = (" ".join(entry.casefold().split()) for line in lines for entry in line.split(","))
+    return tuple(dict.fromkeys(filter(None, entries)))

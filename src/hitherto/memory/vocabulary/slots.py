@@ -1,7 +1,7 @@
 """What the vocabulary knows of each slot, value and role."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 from hitherto.memory.vocabulary.wording import Tense, sentence
@@ -19,6 +19,7 @@ class Implied(NamedTuple):
 class Value:
     """How one value stands to others of its slot. It can't hold beside one that it refines or excludes."""
 
+    words: tuple[str, ...] = ()  # other ways to spell it
     refines: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     implies: tuple[Implied, ...] = ()
@@ -32,6 +33,7 @@ class Slot:
     reads: str
     cardinality: Literal["one", "many"] = "many"
     names: bool = False
+    denies: bool = False  # to stop is to deny: who gives up meat does not eat it
     personal: str = ""
     decay: Literal["pinned", "state", "event", "procedure"] = "state"
     asked: tuple[str, ...] = ()
@@ -40,6 +42,11 @@ class Slot:
     excludes: tuple[str, ...] = ()  # slots that can't hold the same value: likes and dislikes
     ends_with: tuple[str, ...] = ()  # slots that are stale once this one ends: an employer's occupation
     values: Mapping[str, Value] = field(default_factory=dict)
+
+    def spelled(self, value: str) -> str:
+        """The slot's own spelling of a value: "vegetarian" for "veggie"."""
+        folded = value.casefold()
+        return next((name for name, known in self.values.items() if folded in (name, *known.words)), value)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,8 +68,16 @@ class Vocabulary:
     classes: Mapping[str, tuple[str, ...]]
 
     def slot(self, name: str) -> Slot:
-        """The slot so named. One that only a caller knows has many values and reads as its name."""
-        return self.slots.get(name) or Slot(name, f"have {name.replace('_', ' ')} {{value}}")
+        """The slot so named. One that only a caller knows has many values and reads as its name.
+
+        A slot named "favourite_*" stands for "favourite_colour" and all its like.
+        """
+        if name in self.slots:
+            return self.slots[name]
+        prefix, _, kind = name.replace("_", " ").partition(" ")
+        if family := self.slots.get(f"{prefix}_*"):
+            return replace(family, name=name, reads=family.reads.replace("*", kind), asked=(kind,))
+        return Slot(name, f"have {name.replace('_', ' ')} {{value}}")
 
     def implied(self, slot: str, value: str) -> tuple[Implied, ...]:
         """What follows from a fact that is not negated: a vegetarian eats no meat."""

@@ -1,0 +1,48 @@
+"""The default extractor: a small grammar of English, driven by the vocabulary. It needs no model.
+
+tokens      sentences of words          stance      asserted or not, and on whose word
+times       the words that date         matching    a clause against the vocabulary's patterns
+clauses     subject and verb group      kinds       state, start, end or plan, from the tense
+phrases     what follows the verb       statements  claims, notes and events
+"""
+
+from dataclasses import replace
+
+from hitherto.memory.claims import Claim, Extraction, Utterance
+from hitherto.memory.extract.local.classes import Classes
+from hitherto.memory.extract.local.matching import Matcher
+from hitherto.memory.extract.local.procedures import read_procedure
+from hitherto.memory.extract.local.turns import TurnReader
+from hitherto.memory.extract.personal import Labeller
+from hitherto.memory.extract.requests import forget_requests
+from hitherto.memory.vocabulary import Vocabulary, load_vocabulary
+
+
+class LocalExtractor:
+    """Reads the turns of users and agents. It keeps no state, so threads can share one."""
+
+    name = "local"
+
+    def __init__(self, vocabulary: Vocabulary | None = None) -> None:
+        self._vocabulary = vocabulary or load_vocabulary()
+        self._classes = Classes(self._vocabulary)
+        self._matcher = Matcher(self._vocabulary, self._classes)
+        self._label = Labeller(self._vocabulary)
+
+    def __call__(self, turn: Utterance) -> Extraction:
+        if turn.role not in ("user", "agent"):
+            return Extraction()
+        requests = tuple(forget_requests(turn.text)) if turn.role == "user" else ()
+        procedure = read_procedure(turn.text)
+        # The words of a request or of a step state nothing themselves.
+        spans = [each.span for each in (*requests, procedure) if each]
+        text = list(turn.text)
+        for start, end in spans:
+            text[start:end] = "\n" * (end - start)
+        reader = TurnReader(self._vocabulary, self._classes, self._matcher, replace(turn, text="".join(text)))
+        claims: dict[object, Claim] = {}
+        for claim in (*([procedure] if procedure else []), *reader.claims()):
+            personal = claim.personal or self._label(claim.subject, claim.slot, claim.value)
+            key = (claim.subject.words, claim.slot, claim.value, claim.kind, claim.negated)
+            claims.setdefault(key, replace(claim, personal=personal))
+        return Extraction(tuple(claims.values()), requests)
