@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import Literal, NamedTuple, Protocol, TypeAlias
 
+from hitherto.backends.decisions import DecisionReader, DecisionWriter
+from hitherto.backends.erasure import Eraser
 from hitherto.backends.turns import ModelWriter, TurnReader, TurnWriter
 from hitherto.model.entry import Entry
 
@@ -59,6 +61,12 @@ class LogReader(Protocol):
     def page(self, selection: Selection, as_known: int, after: int, limit: int) -> list[tuple[int, Entry]]:
         """Entries in the order of writing, each with its position, from the first position past `after`."""
 
+    def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
+        """Some of the newest entries whose value has all these words. One that ends in * is a prefix."""
+
+    def entities_with(self, words: Sequence[str], limit: int) -> list[str]:
+        """Entities that have all these words."""
+
     def has_entity(self, entity: str) -> bool: ...
 
     def entities_like(self, prefixes: Sequence[str], limit: int) -> list[str]:
@@ -96,6 +104,10 @@ class Transaction(Protocol):
 
     def embedders(self) -> ModelWriter: ...
 
+    def decisions(self, scope: str) -> DecisionWriter: ...
+
+    def eraser(self, scope: str) -> Eraser: ...
+
     def count_added(self) -> int:
         """How many of the appended entries were kept."""
 
@@ -107,6 +119,11 @@ class Backend(Protocol):
     def log(self, tenant: str, scope: str) -> LogReader: ...
 
     def turns(self, tenant: str, scope: str) -> TurnReader: ...
+
+    def decisions(self, tenant: str, scope: str) -> DecisionReader: ...
+
+    def scrub(self) -> bool:
+        """Remove the bytes that erasures have left behind. False if a long read keeps some alive for now."""
 
     def scopes(self, tenant: str) -> list[str]: ...
 

@@ -18,6 +18,8 @@ class TurnState(NamedTuple):
     last_turn: int
     model: int
     last_embedded: int
+    # When it moves, turns that were loaded earlier may have changed.
+    erasures: int = 0
 
 
 class IndexRow(NamedTuple):
@@ -64,6 +66,8 @@ class TurnReader(Protocol):
 
     def numbered(self, numbers: Sequence[int]) -> list[StoredTurn]: ...
 
+    def with_ids(self, ids: Sequence[str]) -> list[StoredTurn]: ...
+
     def count(self, after: int) -> int: ...
 
     def vectors(self, model: int, after: int, limit: int) -> list[tuple[int, bytes]]:
@@ -84,6 +88,8 @@ class TurnWriter(Protocol):
         """The oldest first."""
 
     def append(self, turns: Sequence[tuple[Turn, Packed]]) -> None: ...
+
+    def numbers(self, ids: Sequence[str]) -> dict[str, int]: ...
 
     def add_vectors(self, model: int, vectors: Sequence[tuple[int, bytes]]) -> None:
         """Keeps those that a turn already has, and adds none for a model or turn that is gone."""

@@ -38,7 +38,7 @@ _statement_but_for_names = itemgetter(ENTITY, RELATION, VALUE, AT)
 def standing(entries: list[Entry]) -> list[Entry]:
     """The rows that count: not withdrawn, and the last learned versions of their statement."""
     if entries and max(map(_flags, entries)) >= FIRST_ACT_FLAG:
-        entries = _not_withdrawn(entries)
+        entries = not_withdrawn(entries)
     # Two quick proofs that no row corrects another, which is so for most pairs.
     if len(set(map(_known, entries))) < 2 or len(set(map(_statement_but_for_names, entries))) == len(entries):
         return entries
@@ -50,7 +50,7 @@ def _statement(entry: Entry) -> tuple[object, int]:
     return _statement_but_for_names(entry), entry[FLAGS] & NAMES
 
 
-def _not_withdrawn(entries: list[Entry]) -> list[Entry]:
+def not_withdrawn(entries: list[Entry]) -> list[Entry]:
     rows: dict[bytes, Entry] = {}
     withdrawn: set[bytes] = set()
     for entry in sorted(entries, key=_known):
@@ -65,7 +65,7 @@ def _not_withdrawn(entries: list[Entry]) -> list[Entry]:
 
 
 def is_withdrawn(entries_of_one_row: list[Entry]) -> bool:
-    return not _not_withdrawn(entries_of_one_row)
+    return not not_withdrawn(entries_of_one_row)
 
 
 def strongest_first(entries: list[Entry]) -> list[Entry]:

@@ -24,6 +24,7 @@ class _Kept:
     def __init__(self, reader: TurnReader, scope: str) -> None:
         self._reader, self._scope = reader, scope
         self._lock = threading.Lock()
+        self._erasures = 0
         self._forget()
         # The statistics of the latest search that began with this scope, for the next one like it.
         self.latest: tuple[object, Corpus] | None = None
@@ -35,6 +36,9 @@ class _Kept:
     def snapshot(self, state: TurnState, as_known: int, model: int) -> Snapshot:
         with self._lock:
             try:
+                if state.erasures > self._erasures:
+                    self._forget()
+                    self._erasures = state.erasures
                 if state.last_turn > self._last_turn:
                     self.index.add_turns(self._new_turns())
                 if model and model != self._model:

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import apsw
 
 from hitherto.backends.sqlite.database import Database, MemoryDatabase
+from hitherto.backends.sqlite.decisions import SqliteDecisionReader, SqliteDecisionWriter
+from hitherto.backends.sqlite.erasure import SqliteEraser, scrub
 from hitherto.backends.sqlite.reader import SqliteLogReader
 from hitherto.backends.sqlite.turns import SqliteModelWriter, SqliteTurnReader, SqliteTurnWriter
 from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
@@ -29,6 +31,12 @@ class SqliteTransaction:
 
     def embedders(self) -> SqliteModelWriter:
         return SqliteModelWriter(self._connection, self._tenant)
+
+    def decisions(self, scope: str) -> SqliteDecisionWriter:
+        return SqliteDecisionWriter(self._connection, self._scope_id(scope))
+
+    def eraser(self, scope: str) -> SqliteEraser:
+        return SqliteEraser(self._connection, self._scope_id(scope))
 
     def count_added(self) -> int:
         return self._entries.count_added()
@@ -60,6 +68,12 @@ class SqliteBackend:
 
     def turns(self, tenant: str, scope: str) -> SqliteTurnReader:
         return SqliteTurnReader(self._database, tenant, scope)
+
+    def decisions(self, tenant: str, scope: str) -> SqliteDecisionReader:
+        return SqliteDecisionReader(self._database, tenant, scope)
+
+    def scrub(self) -> bool:
+        return scrub(self._database)
 
     def scopes(self, tenant: str) -> list[str]:
         rows = self._database.read(

@@ -18,6 +18,7 @@ from hitherto.backends.sqlite import schema
 from hitherto.errors import StoreError
 
 _PAUSE_SECONDS = 0.005
+_READER_WAIT_SECONDS = 5
 _WRITER_CACHE_KIB = 48 * 1024
 _MAPPED_BYTES = 2**31
 _KEPT_LOG_BYTES = 16 * 2**20
@@ -83,6 +84,19 @@ class Database:
             raise self._fault(error) from error
         finally:
             self._write_lock.release()
+
+    def rebuild(self) -> bool:
+        """Write the file anew and empty its log, so that no deleted byte is left. False if a read prevents it."""
+        with self._write_lock:
+            try:
+                self._writer.execute("VACUUM")
+                self._writer.set_busy_handler(lambda attempts: _keep_waiting(attempts, _READER_WAIT_SECONDS))
+                try:
+                    return not self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]
+                finally:
+                    self._writer.set_busy_handler(_keep_waiting)
+            except apsw.Error as error:
+                raise self._fault(error) from error
 
     def close(self) -> None:
         with self._write_lock:
@@ -178,7 +192,7 @@ class MemoryDatabase(Database):
         return self._path
 
 
-def _keep_waiting(attempts: int) -> bool:
+def _keep_waiting(attempts: int, seconds: float | None = None) -> bool:
     # In Python, not SQLite's own timeout, so that Ctrl-C works while we wait.
     time.sleep(_PAUSE_SECONDS)
-    return attempts * _PAUSE_SECONDS < limits.WRITE_WAIT_SECONDS
+    return attempts * _PAUSE_SECONDS < (seconds or limits.WRITE_WAIT_SECONDS)

@@ -82,3 +82,9 @@ TOUCHING = _headed(
     ),
 )
 BY_ADDRESS = select("entry e INDEXED BY entry_address", "e.address = ?2 AND e.scope = ?1")
+# ?1 is a full-text query, ?2 as_known and ?3 the limit.
+WITH_WORDS = select(
+    "(SELECT rowid FROM term_words(?1) ORDER BY rowid DESC LIMIT ?3 + 0) w"
+    " CROSS JOIN entry e INDEXED BY entry_in ON e.value = w.rowid",
+    "e.known <= ?2 LIMIT ?3 + 0",
+)

@@ -6,7 +6,7 @@ from typing import Any
 from hitherto.backends.base import Direction, Found, Profile, Selection
 from hitherto.backends.sqlite import listing, queries
 from hitherto.backends.sqlite.database import Database
-from hitherto.backends.sqlite.terms import words_starting_with
+from hitherto.backends.sqlite.terms import words_matching, words_starting_with
 from hitherto.model.entry import NAMES, Entry
 from hitherto.model.instant import BEFORE_ALL, END_OF_TIME
 from hitherto.model.schema import subject_for
@@ -55,6 +55,17 @@ class SqliteLogReader:
     def page(self, selection: Selection, as_known: int, after: int, limit: int) -> list[tuple[int, Entry]]:
         return listing.page(self._database, self._look_up_scope()[1], selection, as_known, after, limit)
 
+    def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
+        return self._read(queries.WITH_WORDS, (words_matching(self._known_scope(), words), as_known, limit))
+
+    def entities_with(self, words: Sequence[str], limit: int) -> list[str]:
+        rows = self._read(
+            "SELECT text FROM (SELECT rowid FROM term_words(?1) LIMIT 8 * ?2) w"
+            f" CROSS JOIN term ON id = w.rowid WHERE {_IS_ENTITY} LIMIT ?2",
+            (words_matching(self._known_scope(), words), limit),
+        )
+        return [text for (text,) in rows]
+
     def has_entity(self, entity: str) -> bool:
         sql = f"SELECT 1 FROM term WHERE scope = ? AND text = ? AND {_IS_ENTITY}"
         return bool(self._read(sql, (self._look_up_scope()[1], entity)))
@@ -87,6 +98,9 @@ class SqliteLogReader:
             return (stamp, 0, []) if scope == _NO_SCOPE else self._found(sql, *parameters)
         head = rows.pop(0)
         return head[0], head[1], rows
+
+    def _known_scope(self) -> int:
+        return self._scope or self._look_up_scope()[1]
 
     def _look_up_scope(self) -> tuple[int, int]:
         """The tenant's latest stamp and the scope's id."""

@@ -22,6 +22,8 @@ CREATE TABLE scope (
     tenant   INTEGER NOT NULL,
     name     TEXT NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0,
+    erasures INTEGER NOT NULL DEFAULT 0,
+    scrubbed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (tenant, name)
 );
 CREATE TABLE term (
@@ -98,6 +100,37 @@ CREATE TABLE vector (
     data     BLOB NOT NULL,
     UNIQUE (embedder, scope, turn)
 );
+CREATE TABLE job (
+    turn         INTEGER PRIMARY KEY,
+    scope        INTEGER NOT NULL,
+    leased_until INTEGER NOT NULL,
+    attempts     INTEGER NOT NULL,
+    error        TEXT,
+    claims       TEXT
+);
+CREATE INDEX job_scope ON job (scope);
+-- keys are those of decision_key, packed. row is a content address, and address its start, as in entry.
+CREATE TABLE decision (
+    scope   INTEGER NOT NULL,
+    id      TEXT NOT NULL,
+    turn    INTEGER NOT NULL,
+    said    INTEGER NOT NULL,
+    known   INTEGER NOT NULL,
+    keys    BLOB NOT NULL,
+    row     BLOB,
+    address INTEGER,
+    body    TEXT NOT NULL,
+    UNIQUE (scope, id)
+);
+CREATE INDEX decision_turn ON decision (turn);
+CREATE TABLE decision_key (
+    scope INTEGER NOT NULL,
+    key   INTEGER NOT NULL,
+    said  INTEGER NOT NULL,
+    turn  INTEGER NOT NULL,
+    id    TEXT NOT NULL,
+    PRIMARY KEY (scope, key, said, turn, id)
+) WITHOUT ROWID;
 """
 
 ENTRY_INDEXES = {

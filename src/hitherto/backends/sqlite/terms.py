@@ -16,6 +16,17 @@ def words_starting_with(scope: int, prefixes: Sequence[str]) -> str:
     return " ".join(f'"{_marker(scope)}{prefix}"*' for prefix in prefixes)
 
 
+def words_matching(scope: int, words: Sequence[str]) -> str:
+    """An FTS5 query for whole tokens, or for prefixes where they end in *."""
+    return " ".join(f'"{_marker(scope)}{word.rstrip("*")}"{"*" * word.endswith("*")}' for word in words)
+
+
+def indexed_words(scope: int, text: str) -> str:
+    """What the index is given for a term, and must be given again to delete it."""
+    gap, words = " " + _marker(scope), tokens(text)
+    return gap + gap.join(words) if words else ""
+
+
 def _marker(scope: int) -> str:
     # Each scope has its own words in the index, so a search never walks another's.
     return f"{scope}x"
@@ -59,9 +70,8 @@ class Terms:
         first = self._connection.execute("SELECT coalesce(max(id), 0) + 1 FROM term").get
         numbered = list(enumerate(texts, first))
         self._connection.executemany(f"INSERT INTO term VALUES (?, {self._scope}, ?)", numbered)
-        gap = " " + _marker(self._scope)
         self._connection.executemany(
             "INSERT INTO term_words (rowid, words) VALUES (?, ?)",
-            [(term, gap + gap.join(words)) for term, text in numbered if (words := tokens(text))],
+            [(term, words) for term, text in numbered if (words := indexed_words(self._scope, text))],
         )
         self._ids.update(zip(texts, range(first, first + len(texts)), strict=True))

@@ -22,7 +22,8 @@ _STATE = """
     SELECT tenant.stamp,
         (SELECT coalesce(max(number), 0) FROM turn WHERE scope = scope.id),
         coalesce(embedder.id, 0),
-        (SELECT coalesce(max(turn), 0) FROM vector WHERE embedder = embedder.id AND scope = scope.id)
+        (SELECT coalesce(max(turn), 0) FROM vector WHERE embedder = embedder.id AND scope = scope.id),
+        coalesce(scope.erasures, 0)
     FROM tenant
     LEFT JOIN scope ON scope.tenant = tenant.id AND scope.name = ?2
     LEFT JOIN embedder ON embedder.tenant = tenant.id AND embedder.active
@@ -110,6 +111,11 @@ class SqliteTurnReader:
         where = f"+scope = {_SCOPE} AND number IN (SELECT value FROM json_each(?3))"
         return self._turns(where, json.dumps(numbers))
 
+    def with_ids(self, ids: Sequence[str]) -> list[StoredTurn]:
+        return self._turns(
+            f"scope = {_SCOPE} AND id IN (SELECT unhex(value) FROM json_each(?3))", json.dumps(ids)
+        )
+
     def count(self, after: int) -> int:
         return int(
             self._read(f"SELECT count(*) FROM turn WHERE scope = {_SCOPE} AND number > ?3", after)[0][0]
@@ -155,6 +161,13 @@ class SqliteTurnWriter:
             f"INSERT INTO turn (scope, passages, terms, counts, {_TURN}) VALUES ({', '.join('?' * 17)})",
             [(self._scope, *packed, *_row(turn)) for turn, packed in turns],
         )
+
+    def numbers(self, ids: Sequence[str]) -> dict[str, int]:
+        rows = self._connection.executemany(
+            "SELECT ?2, number FROM turn WHERE scope = ?1 AND id = unhex(?2)",
+            [(self._scope, each) for each in ids],
+        )
+        return dict(rows)
 
     def add_vectors(self, model: int, vectors: Sequence[tuple[int, bytes]]) -> None:
         self._connection.executemany(
