@@ -136,7 +136,7 @@ def _loaded(loaded: Loaded) -> None:
         f"in {loaded.sessions:,} session{'s' * (loaded.sessions != 1)}."
     )
     for refusal in loaded.reasons[:_SHOWN_REFUSALS]:
-        say(f"{refusal.file}, {refusal.place}: {refusal.message}", err=True)
+        say(refusal.message, err=True)
     if loaded.refused > _SHOWN_REFUSALS:
         say(f"And {loaded.refused - _SHOWN_REFUSALS:,} more. --json lists them.", err=True)
     for note in loaded.notes:

@@ -21,8 +21,8 @@ Messages = list[dict[str, Any]]
 
 @dataclass(frozen=True)
 class Refusal:
-    file: str
-    place: str
+    """Its message names the file and the place."""
+
     code: str
     message: str
 
@@ -50,8 +50,8 @@ class Loaded:
         # Each receipt tells how the whole scope stands.
         self.unembedded, self.notes = receipt.unembedded, list(receipt.notes)
         for reason in receipt.reasons:
-            place = f"message {reason.index + 1} of session {shown(session)}"
-            self.refuse(Refusal(file, place, reason.code, reason.message))
+            place = f"{file}, message {reason.index + 1} of session {shown(session)}"
+            self.refuse(Refusal(reason.code, f"{place}: {reason.message}"))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -74,12 +74,11 @@ def remember_files(
         read_time(at)
     loaded, db = Loaded(), cache(open_store)
 
+    def refuse(_line: int, error: Error) -> None:
+        loaded.refuse(Refusal(error.code, error.message))
+
     def chats() -> Iterator[tuple[str, str, Messages]]:
         for file in files:
-
-            def refuse(line: int, error: Error, file: str = file) -> None:
-                loaded.refuse(Refusal(file, f"line {line}", error.code, error.message))
-
             for chat in read_chats(
                 file, session=session, date_order=date_order, encoding=encoding, on_refused=refuse
             ):

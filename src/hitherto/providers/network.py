@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
@@ -29,7 +28,7 @@ class Network:
     def __init__(self, files: ModelFiles) -> None:
         path = files.network_file()
         self._tokenizer = _whole_text_tokenizer(str(files.require("tokenizer.json")))
-        onnxruntime.disable_telemetry_events()
+        onnxruntime = _quiet_runtime()
         options = onnxruntime.SessionOptions()
         # One text on each core is faster than each text on all cores, and no idle thread spins.
         options.intra_op_num_threads = 1
@@ -72,6 +71,15 @@ class Network:
         for length, rows in sorted(by_length.items(), reverse=True):
             size = max(1, self._batch_tokens // max(1, length))
             yield from (rows[start : start + size] for start in range(0, len(rows), size))
+
+
+def _quiet_runtime() -> Any:
+    # Importing it starts an uploader and writes a device id, unless this is set first.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    import onnxruntime  # type: ignore[import-untyped]
+
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
 
 
 def _whole_text_tokenizer(path: str) -> Any:

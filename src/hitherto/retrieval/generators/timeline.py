@@ -10,6 +10,8 @@ from hitherto.text.times import TimePhrase
 
 MOST_TIMES = 32
 
+# "Two months ago" may be off by this share of a month.
+_SLACK = 0.25
 # People tell of things for some days after they happen, and seldom before.
 _DAYS_AFTER, _DAYS_BEFORE = 5.0, 1.5
 # However large the store, being in the right days is worth no more than being one turn in this many.
@@ -21,10 +23,8 @@ def timeline(corpus: Corpus, times: list[TimePhrase]) -> dict[str, Signal]:
         return {}
     at = corpus.column("at")
     values, inside = np.zeros(corpus.size), np.zeros(corpus.size, np.bool_)
-    spans = {
-        (p.start.micros if p.start else FIRST, p.until.micros if p.until else END_OF_TIME) for p in times
-    }
-    for start, until in sorted(spans)[:MOST_TIMES]:
+    for opens, closes in [*dict.fromkeys(phrase.utc_bounds(_SLACK) for phrase in times)][:MOST_TIMES]:
+        start, until = opens.micros if opens else FIRST, closes.micros if closes else END_OF_TIME
         inside |= (start <= at) & (at < until)
         distance = np.maximum((start - at) / _DAYS_BEFORE, (at - until) / _DAYS_AFTER).clip(0) / DAY
         nearness = np.exp(-distance)

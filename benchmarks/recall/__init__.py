@@ -1,0 +1,1 @@
+"""Recall on LongMemEval-S and LoCoMo, beside baselines and peers, and its speed."""
