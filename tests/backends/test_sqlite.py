@@ -6,7 +6,7 @@ import pytest
 import hitherto
 from hitherto import limits
 from hitherto.backends.sqlite import queries, schema, terms, writer
-from hitherto.store import filing
+from hitherto.store import filing, writing
 from tests.rows import counts, edge, prop
 
 
@@ -82,11 +82,11 @@ def test_a_writer_that_waits_too_long_says_so(path, monkeypatch):
         assert code_of(lambda: db.add([prop("e", "r", "v")])) == "busy"
 
 
-def test_a_write_inside_a_write_is_an_error_not_a_deadlock(path, monkeypatch):
+def test_a_write_inside_a_write_is_an_error_not_a_deadlock(path):
     with hitherto.open(path) as db:
 
         def rows():
-            yield from [prop("e", "r", "v", 2000)] * filing.BATCH_ROWS
+            yield from [prop("e", "r", "v", 2000)] * writing.READ_AHEAD_ROWS
             yield db.add([prop("e", "r", "inner")])
 
         assert code_of(lambda: db.add(rows())) == "nested_write"

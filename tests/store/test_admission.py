@@ -1,6 +1,7 @@
+import struct
 from datetime import date
 from decimal import Decimal
-from hashlib import sha256
+from hashlib import blake2b
 
 import pytest
 
@@ -83,8 +84,8 @@ def test_a_row_comes_back_with_every_field(db):
 
 
 def test_the_content_address_is_part_of_the_format(db):
-    fields = ["acme", "ceo", "ada", "1", "1420070400000000", "None", "None", "", "api", "", ""]
-    expected = sha256("\0".join(fields).encode()).hexdigest()[:32]
+    numbers = struct.pack(">Bqqqd", 1, 1_420_070_400_000_000, -(2**63), -(2**63), 0)
+    expected = blake2b(numbers + b"acme\0ceo\0ada\0api\0\0", digest_size=16).hexdigest()
     assert db.add([edge("acme", "ceo", "ada", 2015)]).ids == [expected]
 
 

@@ -8,10 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import hitherto
-from hitherto.store.filing import BATCH_ROWS
 from tests.rows import edge, prop
 
-SEVERAL_BATCHES = BATCH_ROWS * 2 + 5
+# More than a write takes in before it locks, and than it needs to rebuild the indexes.
+SEVERAL_BATCHES = 25_000
 
 
 def python(code, *arguments):

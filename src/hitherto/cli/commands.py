@@ -20,6 +20,7 @@ from hitherto.operations import OPERATIONS
 from hitherto.operations.table import Argument, Operation, Reply
 
 FAILED, WRONG_USAGE, SOME_REFUSED = 1, 2, 3
+_MISTYPED_ARGUMENT = {"bad_instant", "bad_option", "bad_limit", "unknown_encoding"}
 
 _NEGATIVE_NUMBER = re.compile(r"-\d")
 # No shell can pass NUL, so it safely hides a negative year from the option parser.
@@ -99,7 +100,7 @@ class _Command(click.Command):
             if shared.as_json:
                 click.echo(json.dumps({"error": {"code": error.code, "message": error.message}}))
             say(f"Error: {error}", err=True)
-            ctx.exit(WRONG_USAGE if error.code == "bad_instant" else FAILED)
+            ctx.exit(WRONG_USAGE if error.code in _MISTYPED_ARGUMENT else FAILED)
 
 
 class _Group(click.Group):

@@ -9,7 +9,8 @@ The flags and the content address are part of the stored format.
 
 from enum import IntEnum
 from functools import lru_cache
-from hashlib import sha256
+from hashlib import blake2b
+from struct import Struct
 from typing import Final, TypeAlias
 
 Entry: TypeAlias = tuple[
@@ -43,6 +44,9 @@ FIRST_ACT_FLAG: Final = 1 << ACT
 
 ADDRESS_BYTES: Final = 16
 _SEPARATOR = "\x1f"
+_ASSERTED_FLAGS = NAMES | PLANNED
+_ABSENT = -(2**63)
+_pack_numbers = Struct(">Bqqqd").pack
 
 
 class Act(IntEnum):
@@ -89,9 +93,13 @@ def address(entry: Entry) -> bytes:
     """The content address: every asserted field, but not its spelling, its origin or when it was learned."""
     entity, relation, value, at, until, _, confidence, flags, seen, provenance, evidence, _ = entry
     source, by, _ = unpack_provenance(provenance)
-    # No field can hold NUL, so no two rows share this text.
-    content = (
-        f"{entity}\0{relation}\0{value}\0{flags & (NAMES | PLANNED)}\0{at}\0{until}\0{seen}\0"
-        f"{confidence or ''}\0{source}\0{by}\0{evidence or ''}"
+    numbers = _pack_numbers(
+        flags & _ASSERTED_FLAGS,
+        at,
+        _ABSENT if until is None else until,
+        _ABSENT if seen is None else seen,
+        confidence,
     )
-    return sha256(content.encode()).digest()[:ADDRESS_BYTES]
+    # No field can hold NUL, so no two rows share this text.
+    texts = "\0".join((entity, relation, value, source, by, evidence or ""))
+    return blake2b(numbers + texts.encode(), digest_size=ADDRESS_BYTES).digest()

@@ -37,7 +37,9 @@ _statement_but_for_names = itemgetter(ENTITY, RELATION, VALUE, AT)
 
 def standing(entries: list[Entry]) -> list[Entry]:
     """The rows that count: not withdrawn, and the last learned versions of their statement."""
-    if entries and max(map(_flags, entries)) >= FIRST_ACT_FLAG:
+    if not entries or (len(entries) == 1 and entries[0][FLAGS] < FIRST_ACT_FLAG):
+        return entries
+    if max(map(_flags, entries)) >= FIRST_ACT_FLAG:
         entries = _not_withdrawn(entries)
     # Two quick proofs that no row corrects another, which is so for most pairs.
     if len(set(map(_known, entries))) < 2 or len(set(map(_statement_but_for_names, entries))) == len(entries):

@@ -1,12 +1,12 @@
 """The effective intervals of a pair: at every instant, they hold exactly what `resolve` holds."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from hitherto.model.entry import AT, ENTITY, RELATION, VALUE, Entry, is_retraction
+from hitherto.model.entry import AT, Entry, is_retraction
 from hitherto.model.instant import Instant
 from hitherto.model.resolution import (
     Cardinality,
@@ -21,17 +21,18 @@ from hitherto.model.resolution import (
 )
 from hitherto.model.row import Bounds, Interval, end_of, start_of
 
-_earliest_first = itemgetter(AT, RELATION, VALUE, ENTITY)
-
 
 class _Stretch(NamedTuple):
     entry: Entry
     bounds: Bounds
 
 
-def of_independent_edges(entries: list[Entry]) -> list[Interval]:
-    """The intervals of edges that nothing retracts or supersedes: each holds just as it was stated."""
-    return list(map(Interval, sorted(standing(entries), key=_earliest_first)))
+def of_independent_edges(entries: list[Entry], differing: Sequence[int]) -> list[Interval]:
+    """The intervals of edges that nothing retracts or supersedes: each holds just as it was stated.
+
+    `differing` are those of RELATION, VALUE and ENTITY, in that order, that the entries don't all share.
+    """
+    return list(map(Interval, sorted(standing(entries), key=itemgetter(AT, *differing))))
 
 
 def of_pair(entries: list[Entry], declared: Cardinality | None) -> list[Interval]:

@@ -42,48 +42,55 @@ class Admission:
         self._latest_allowed = clock() + _SKEW
         self._source = source
         self._by = by
+        self._cached_shared_fields = lru_cache(maxsize=4096, typed=True)(self._shared_fields)
 
     def admit(self, row: Mapping[str, Any], stamp: int) -> tuple[Entry, bool]:
         """The entry as known at `stamp`, and whether it took its start from the stamp."""
         if not _ALLOWED.issuperset(row):
             raise _unknown_field(row)
         get = row.get
-        flags = _switch(get("names"), "names", e.NAMES) | _switch(get("planned"), "planned", e.PLANNED)
+        origin = get("origin")
+        file, line = ("", None) if origin is None else _origin(origin)
+        shared = get("relation"), get("names"), get("planned"), get("confidence"), get("source"), file
+        try:
+            relation, flags, confidence, provenance = self._cached_shared_fields(*shared)
+        except TypeError:
+            # A list or dict can't be a cache key. Read without the cache, it gets its proper refusal.
+            relation, flags, confidence, provenance = self._shared_fields(*shared)
         entity = _key(get("entity"), "entity", limits.ENTITY_BYTES)
-        relation = _key(get("relation"), "relation", limits.RELATION_BYTES)
-        when = get("at")
+        when, end, through = get("at"), get("until"), get("through")
         if relation in DECLARABLE and is_declaration(entity, relation):
             value, when, flags = _declared(relation, row), None, 0
         elif flags & e.NAMES:
             value = _key(get("value"), "value", limits.ENTITY_BYTES)
         else:
             value = within(as_text(get("value"), "value"), limits.SCALAR_BYTES, "value")
-        at, until, time_flags = _interval(stamp if when is None else None, when, get("until"), get("through"))
+        cacheable = type(when) in _CACHEABLE and type(end) in _CACHEABLE and type(through) in _CACHEABLE
+        read_interval = _cached_interval if cacheable else _interval
+        at, until, time_flags = read_interval(stamp if when is None else None, when, end, through)
         flags |= time_flags
         if at > self._latest_allowed and when is not None and not flags & e.PLANNED and self._is_ahead(at):
             raise InvalidInput(
                 f"at ({parse_instant(when)}) is in the future. Set planned if it is meant to be.",
                 "future_start",
             )
-        seen = get("seen")
-        if seen is not None:
+        if (seen := get("seen")) is not None:
             seen, flags = self._seen(parse_instant(seen, "seen"), at, flags)
-        confidence, evidence, source, origin = (
-            get("confidence"),
-            get("evidence"),
-            get("source"),
-            get("origin"),
-        )
-        file, line = ("", None) if origin is None else _origin(origin)
-        entry = (
-            entity, relation, value, at, until, stamp,
-            0.0 if confidence is None else _confidence(confidence),
-            flags, seen,
-            _provenance(self._source if source is None else as_text(source, "source"), self._by, file),
-            None if evidence is None else _trimmed(evidence, "evidence", limits.EVIDENCE_BYTES) or None,
-            line,
-        )  # fmt: skip
+        if (evidence := get("evidence")) is not None:
+            evidence = _trimmed(evidence, "evidence", limits.EVIDENCE_BYTES) or None
+        entry = entity, relation, value, at, until, stamp, confidence, flags, seen, provenance, evidence, line
         return entry, when is None
+
+    def _shared_fields(
+        self, relation: object, names: object, planned: object, confidence: object, source: object, file: str
+    ) -> tuple[str, int, float, str]:
+        """The fields that many rows of a write have in common, so that each set of them is read once."""
+        return (
+            _key(relation, "relation", limits.RELATION_BYTES),
+            _switch(names, "names", e.NAMES) | _switch(planned, "planned", e.PLANNED),
+            0.0 if confidence is None else _confidence(confidence),
+            _provenance(self._source if source is None else source, self._by, file),
+        )
 
     def _is_ahead(self, micros: int) -> bool:
         # A long write may have outlasted the last look at the clock.
@@ -116,8 +123,6 @@ def _key(key: object, field: str, limit: int) -> str:
 
 
 def _switch(setting: object, field: str, flag: int) -> int:
-    if setting is True:
-        return flag
     if setting is None:
         return 0
     # By value, which admits 0, 1 and a frame's own booleans, but not the text "false".
@@ -128,14 +133,6 @@ def _switch(setting: object, field: str, flag: int) -> int:
 
 def _interval(stamp: int | None, when: object, until: object, through: object) -> tuple[int, int | None, int]:
     """The start, the excluded end, and their flags."""
-    if type(when) in _CACHED and type(until) in _CACHED and type(through) in _CACHED:
-        return _cached_interval(stamp, when, until, through)
-    return _read_interval(stamp, when, until, through)
-
-
-def _read_interval(
-    stamp: int | None, when: object, until: object, through: object
-) -> tuple[int, int | None, int]:
     start = parse_instant(when, "at") if stamp is None else Instant(stamp)
     if not (FIRST <= start.micros < END_OF_TIME or start.micros == UNKNOWN):
         raise InvalidInput(f"at ({start}) is out of range. Years run from -9999 to 9999.", "bad_instant")
@@ -163,8 +160,8 @@ def _read_interval(
 
 
 # Equal instants or datetimes may differ in precision, so only these types are safe as cache keys.
-_CACHED = frozenset({str, int, type(None)})
-_cached_interval = lru_cache(maxsize=32_768)(_read_interval)
+_CACHEABLE = frozenset({str, int, type(None)})
+_cached_interval = lru_cache(maxsize=32_768)(_interval)
 
 
 def _declared(relation: str, row: Mapping[str, Any]) -> str:
@@ -191,22 +188,22 @@ def _trimmed(text: object, field: str, limit: int) -> str:
     return within(as_text(text, field).strip(), limit, field)
 
 
-@lru_cache(maxsize=256)
-def _provenance(source: str, by: str, file: str) -> str:
-    source = _trimmed(source, "source", limits.SOURCE_BYTES)
-    if not source:
+def _provenance(source: object, by: str, file: str) -> str:
+    who = _trimmed(source, "source", limits.SOURCE_BYTES)
+    if not who:
         raise InvalidInput("source is blank. Say who says so, or leave it out.", "blank_field")
     # A file's name may hold bytes that are no text. That must not cost the row.
     file = fold(file.encode(errors="replace").decode(), "origin")
-    return e.pack_provenance(source, by, within(file, limits.ORIGIN_BYTES, "origin"))
+    return e.pack_provenance(who, by, within(file, limits.ORIGIN_BYTES, "origin"))
 
 
-def _origin(origin: object) -> tuple[str, int]:
-    match origin:
-        case (str() as file, int() as line) | {"file": str() as file, "line": int() as line} if (
-            0 <= line < 2**63
-        ):
-            return file, line
+def _origin(origin: Any) -> tuple[str, int]:
+    try:
+        file, line = (origin["file"], origin["line"]) if type(origin) is dict else origin
+    except (KeyError, TypeError, ValueError):
+        file = line = None
+    if type(file) is str and type(line) is int and 0 <= line < 2**63:
+        return file, line
     raise InvalidInput(f"origin must be a file and a line, not {shown(origin)}.", "bad_type")
 
 

@@ -17,7 +17,7 @@ from hitherto.store.receipt import Tally
 from hitherto.store.spool import Spool
 from hitherto.store.undated import Repeats
 
-BATCH_ROWS = 10_000
+BATCH_ROWS = 2000
 
 # A row's index in the input, its entry, and whether it is undated.
 Admitted: TypeAlias = tuple[int, Entry, bool]

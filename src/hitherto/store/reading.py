@@ -5,7 +5,7 @@ from itertools import takewhile
 from hitherto.backends.base import Direction, Found
 from hitherto.errors import InvalidInput, shown
 from hitherto.model import resolution, timeline
-from hitherto.model.entry import AT, ENTITY, RELATION, Entry
+from hitherto.model.entry import AT, ENTITY, RELATION, VALUE, Entry
 from hitherto.model.instant import Instant, period_end
 from hitherto.model.keys import fold
 from hitherto.model.row import Interval
@@ -78,7 +78,7 @@ def history(store: Store, entity: str, relation: str, direction: Direction, as_k
             break
         store.shapes.pop(relation, None)
     if shape.independent_edges:
-        intervals = timeline.of_independent_edges(entries)
+        intervals = timeline.of_independent_edges(entries, [VALUE if direction == "out" else ENTITY])
     elif direction == "out":
         intervals = timeline.of_pair(entries, shape.cardinality(known))
     else:
@@ -109,7 +109,7 @@ def touch(store: Store, entity: str, as_known: object) -> Timeline:
             resolved += (
                 held for held in history(store, entity, relation, "in", known) if held.entity != entity
             )
-    intervals = timeline.of_independent_edges(independent)
+    intervals = timeline.of_independent_edges(independent, [RELATION, VALUE, ENTITY])
     return Timeline(timeline.in_order(intervals + resolved) if resolved else intervals, entity, known)
 
 

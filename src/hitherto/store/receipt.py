@@ -9,10 +9,8 @@ from typing import Any, TypeAlias
 from hitherto import limits
 from hitherto.errors import InvalidInput
 from hitherto.model.assertion import Origin, Unreadable
-from hitherto.model.entry import ADDRESS_BYTES
 from hitherto.model.instant import Instant
-
-_NO_ADDRESS = bytes(ADDRESS_BYTES)
+from hitherto.store.addresses import NO_ADDRESS, Addresses
 
 
 @dataclass(frozen=True)
@@ -38,14 +36,12 @@ class Receipt:
     known: Instant = field(repr=False)
     reasons: list[Reason] = field(default_factory=list, repr=False)
     refused_by_code: dict[str, int] = field(default_factory=dict, repr=False)
-    _addresses: bytes | bytearray = field(default=b"", repr=False)
+    _addresses: Addresses = field(default_factory=Addresses, repr=False, compare=False)
 
     @cached_property
     def ids(self) -> list[str | None]:
         """The id of each input row, or None where it was refused. An import keeps none."""
-        starts = range(0, len(self._addresses), ADDRESS_BYTES)
-        addresses = (self._addresses[start : start + ADDRESS_BYTES] for start in starts)
-        return [None if address == _NO_ADDRESS else address.hex() for address in addresses]
+        return self._addresses.ids()
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -63,27 +59,20 @@ OnRefused: TypeAlias = Callable[[Reason, Any], None]
 
 
 class Tally:
-    """A receipt in the making. Unless it is `itemised`, its memory does not grow with the write."""
+    """A receipt in the making. Only an `itemised` one keeps the ids, and more than the first reasons."""
 
     def __init__(self, *, itemised: bool, on_refused: OnRefused | None = None) -> None:
         self.rows = 0
         self.itemised = itemised
         self._on_refused = on_refused
-        self._addresses = bytearray()
+        self._addresses = Addresses()
+        self.identify: Callable[[int, bytes], None] = self._addresses.put if itemised else lambda *_: None
         self._reasons: list[Reason] = []
         self._codes: Counter[str] = Counter()
 
-    def identify(self, index: int, address: bytes) -> None:
-        if not self.itemised:
-            return
-        start = index * ADDRESS_BYTES
-        if start > len(self._addresses):
-            self._addresses += bytes(start - len(self._addresses))
-        self._addresses[start : start + ADDRESS_BYTES] = address
-
     def refuse(self, index: int, error: InvalidInput, row: object) -> None:
         reason = Reason(index, error.code, error.message, _origin_of(row))
-        self.identify(index, _NO_ADDRESS)
+        self.identify(index, NO_ADDRESS)
         self._codes[error.code] += 1
         if self.itemised or len(self._reasons) < limits.IMPORT_REASONS:
             self._reasons.append(reason)

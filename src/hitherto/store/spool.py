@@ -4,6 +4,7 @@ import heapq
 import marshal
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any, Generic, TypeVar
 
 from hitherto.errors import StoreError
@@ -12,6 +13,18 @@ T = TypeVar("T", bound=tuple[Any, ...])
 
 _ROWS_IN_MEMORY = 40_000
 _ROWS_PER_BLOCK = 250
+
+
+@contextmanager
+def staging() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StoreError(
+            f"Can't stage the write in a temporary file ({error}). Free some space, or set TMPDIR. "
+            "The write was undone.",
+            "cannot_stage",
+        ) from error
 
 
 class Spool(Generic[T]):
@@ -25,14 +38,8 @@ class Spool(Generic[T]):
     def add(self, row: T) -> None:
         self._rows.append(row)
         if len(self._rows) >= _ROWS_IN_MEMORY:
-            try:
+            with staging():
                 self._spill()
-            except OSError as error:
-                raise StoreError(
-                    f"Can't stage the write in {tempfile.gettempdir()} ({error.strerror}). "
-                    "Free some space there, or set TMPDIR. The write was undone.",
-                    "cannot_stage",
-                ) from error
 
     def drain(self) -> Iterator[T]:
         rows, self._rows = sorted(self._rows), []

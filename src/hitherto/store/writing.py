@@ -8,10 +8,12 @@ from hitherto.errors import InvalidInput, shown
 from hitherto.model.assertion import Assertion
 from hitherto.model.instant import Instant, period_end
 from hitherto.store.admission import Admission, as_mapping
-from hitherto.store.filing import BATCH_ROWS, Admitted, Filing
+from hitherto.store.filing import Admitted, Filing
 from hitherto.store.handle import Store, Write, moment
 from hitherto.store.receipt import OnRefused, Receipt, Tally
 from hitherto.store.replay import file_at_own_stamps
+
+READ_AHEAD_ROWS = 10_000
 
 
 def write(
@@ -58,7 +60,7 @@ def read_ahead(rows: Iterable[object]) -> Iterator[object]:
     if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
         raise InvalidInput(f"Give a list of rows, not {shown(rows)}.", "bad_row")
     stream = iter(rows)
-    return chain(list(islice(stream, BATCH_ROWS)), stream)
+    return chain(list(islice(stream, READ_AHEAD_ROWS)), stream)
 
 
 def _admitted(rows: Iterator[object], stamp: int, admission: Admission, tally: Tally) -> Iterator[Admitted]:

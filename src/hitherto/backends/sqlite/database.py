@@ -18,7 +18,7 @@ from hitherto.backends.sqlite import schema
 from hitherto.errors import StoreError
 
 _PAUSE_SECONDS = 0.005
-_WRITER_CACHE_KIB = 48 * 1024
+_WRITER_CACHE_KIB = 32 * 1024
 _MAPPED_BYTES = 2**31
 _KEPT_LOG_BYTES = 16 * 2**20
 
@@ -110,6 +110,8 @@ class Database:
         except apsw.Error as error:
             raise self._fault(error) from error
         connection.set_busy_handler(_keep_waiting)
+        # Or SQLite looks at the bound values, and plans a statement anew each time that it runs.
+        connection.config(apsw.SQLITE_DBCONFIG_ENABLE_QPSG, 1)
         return connection
 
     def _prepare(self, *, create: bool) -> None:
@@ -119,7 +121,7 @@ class Database:
                 raise self._no_store()
             self._writer.execute(
                 f"PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -{_WRITER_CACHE_KIB};"
-                f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}"
+                f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}; PRAGMA threads = 2"
             ).fetchall()
             if blank:
                 self._switch_to_wal()

@@ -100,9 +100,11 @@ CREATE TABLE vector (
 );
 """
 
+# Both directions carry the whole entry: going back to the table would cost a hub's read half as much again.
+_DETAILS = "until, known, confidence, flags, seen, provenance, evidence, line"
 ENTRY_INDEXES = {
-    "entry_out": "(entity, relation, at, value, until)",
-    "entry_in": "(value, relation, at, entity, until)",
+    "entry_out": f"(entity, relation, at, value, {_DETAILS})",
+    "entry_in": f"(value, relation, at, entity, {_DETAILS})",
     "entry_address": "(address, scope)",
     "entry_scope": "(scope)",
 }

@@ -5,6 +5,7 @@ in proportion to its size. That happens inside the transaction, so readers never
 """
 
 from collections.abc import Iterator, Sequence
+from operator import itemgetter
 from struct import Struct
 from typing import Any
 
@@ -12,12 +13,28 @@ import apsw
 
 from hitherto.backends.sqlite import queries, schema
 from hitherto.backends.sqlite.terms import Terms
-from hitherto.model.entry import FIRST_ACT_FLAG, FLAGS, NAMES, RELATION, Entry, address
+from hitherto.model.entry import (
+    ENTITY,
+    EVIDENCE,
+    FIRST_ACT_FLAG,
+    FLAGS,
+    NAMES,
+    PROVENANCE,
+    RELATION,
+    VALUE,
+    Entry,
+    address,
+)
 from hitherto.model.schema import DECLARABLE
 
 # Smaller writes gain nothing from rebuilding the indexes.
 REBUILD_FROM_ROWS = 10_000
+_SORT_RUN_KIB = 4096
 
+_entry_of = itemgetter(2)
+_entity, _relation, _value, _provenance, _evidence = map(
+    itemgetter, (ENTITY, RELATION, VALUE, PROVENANCE, EVIDENCE)
+)
 _short_address = Struct(">q").unpack_from
 _INSERT = f"INSERT INTO entry VALUES ({', '.join('?' * 15)})"
 _FIRST_FILING = f"flags < {FIRST_ACT_FLAG}"
@@ -63,7 +80,13 @@ class EntryTable:
 
     def make_readable(self) -> None:
         if not self._indexed:
-            schema.create_entry_indexes(self._connection)
+            # SQLite sorts in runs of the cache's size. Short runs bound the memory and share out the work.
+            cache = self._connection.pragma("cache_size")
+            self._connection.pragma("cache_size", -_SORT_RUN_KIB)
+            try:
+                schema.create_entry_indexes(self._connection)
+            finally:
+                self._connection.pragma("cache_size", cache)
             self._connection.execute(_DELETE_REPEATS)
             self._rows_since -= self._connection.changes()
             self._indexed = True
@@ -96,26 +119,23 @@ class SqliteLogWriter:
     def append(self, batch: Sequence[tuple[int, bytes, Entry]]) -> None:
         if not batch:
             return
-        places, addresses, entries = zip(*batch, strict=True)
-        entity, relation, value, *times_to_seen, provenance, evidence, line = zip(*entries, strict=True)
-        ids = self._terms.intern({*entity, *relation, *value, *provenance, *evidence} - {None})
-        first = self._table.last_position + 1
-        columns = (
-            [first + place for place in places],
-            [self._scope] * len(batch),
-            [_short_address(whole)[0] for whole in addresses],
-            *(map(ids.get, texts) for texts in (entity, relation, value)),
-            *times_to_seen,
-            *(map(ids.get, texts) for texts in (provenance, evidence)),
-            line,
+        entries = list(map(_entry_of, batch))
+        relations = set(map(_relation, entries))
+        unindexed = {*relations, *map(_provenance, entries), *filter(None, map(_evidence, entries))}
+        ids = self._terms.intern({*unindexed, *map(_entity, entries), *map(_value, entries)})
+        first, scope = self._table.last_position + 1, self._scope
+        self._table.insert([
+            (
+                first + place, scope, _short_address(content)[0], ids[entity], ids[relation], ids[value],
+                at, until, known, confidence, flags, seen, ids[provenance], evidence and ids[evidence], line,
+            )
+            for place, content, (
+                entity, relation, value, at, until, known, confidence, flags, seen, provenance, evidence, line
+            ) in batch
+        ])  # fmt: skip
+        self._note_uses(
+            ids, unindexed, relations, {entry[RELATION] for entry in entries if not entry[FLAGS] & NAMES}
         )
-        self._table.insert(list(zip(*columns, strict=True)))
-        self._connection.executemany(
-            "INSERT OR IGNORE INTO unindexed_term VALUES (?)",
-            [(ids[text],) for text in {*relation, *provenance, *evidence} - {None}],
-        )
-        with_scalars = {entry[RELATION] for entry in entries if not entry[FLAGS] & NAMES}
-        self._note_relations({name: ids[name] for name in set(relation)}, with_scalars)
 
     def pair(self, entity: str, relation: str) -> list[Entry]:
         if self._terms.find(entity) is None:
@@ -128,12 +148,17 @@ class SqliteLogWriter:
         candidates = self._connection.execute(queries.BY_ADDRESS, (self._scope, *_short_address(wanted)))
         return [entry for entry in candidates if address(entry) == wanted]
 
-    def _note_relations(self, terms: dict[str, int], with_scalars: set[str]) -> None:
+    def _note_uses(
+        self, ids: dict[str, int], unindexed: set[str], relations: set[str], with_scalars: set[str]
+    ) -> None:
+        self._connection.executemany(
+            "INSERT OR IGNORE INTO unindexed_term VALUES (?)", [(ids[text],) for text in unindexed]
+        )
         before = self._connection.total_changes()
         self._connection.executemany(
             "INSERT INTO relation VALUES (?, ?, ?)"
             " ON CONFLICT DO UPDATE SET has_scalars = 1 WHERE excluded.has_scalars > has_scalars",
-            [(self._scope, term, name in with_scalars) for name, term in terms.items()],
+            [(self._scope, ids[name], name in with_scalars) for name in relations],
         )
         if self._connection.total_changes() > before or with_scalars & DECLARABLE:
             self._connection.execute("UPDATE scope SET revision = revision + 1 WHERE id = ?", (self._scope,))
