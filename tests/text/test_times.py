@@ -156,6 +156,72 @@ TIMED = """
     2023-05-01T10:00:00+02:00            | 2023-05-01T08:00:00Z..2023-05-01T08:00:01Z
     Wed Oct 26 15:50:06 2016             | 2016-10-26T15:50:06Z..2016-10-26T15:51:06Z
 """
+COMPOSED = """
+    next Friday, May 19                  | 2023-05-19..2023-05-20
+    this Friday the 19th                 | 2023-05-19..2023-05-20
+    tomorrow (May 18)                    | 2023-05-18..2023-05-19
+    last summer in July                  | 2022-07..2022-08
+    Saturday last weekend                | 2023-05-13..2023-05-14
+    in June, back in 2019                | 2019-06..2019-07
+    Monday of the first week of March    | 2023-02-27..2023-02-28
+    the last three days in March         | 2023-03-29..2023-04-01
+    the first decade of the 21st century | 2000..2010
+    the 4th of July weekend              | 2022-07-02..2022-07-05
+    a week ago yesterday                 | 2023-05-09..2023-05-10
+    this month last year                 | 2022-05..2022-06
+    3 days prior to Christmas            | 2022-12-22..2022-12-23
+    the night before Christmas           | 2022-12-24..2022-12-25
+    in 2 weeks from Friday               | 2023-06-02..2023-06-03
+    at least 3 days before Christmas     | ..2022-12-23
+    within 3 days of Christmas           | 2022-12-22..2022-12-29
+    no more than 3 days ago              | 2023-05-14..2023-05-18
+    I'll go in less than a week          | 2023-05-17..2023-05-25
+    not before 2020                      | 2020..
+    after the start of 2020              | 2020..
+    after 2020 but before 2022           | 2021..2022
+    halfway through March                | 2023-03-10..2023-03-21
+    classes beginning March 29           | 2023-03-29..2023-03-30
+    on Tuesday the seventh               | 2023-03-07..2023-03-08
+    on Friday after Christmas            | 2022-12-30..2022-12-31
+    next month from 7th to 9th           | 2023-06-07..2023-06-10
+    the rest of May                      | 2023-05-17..2023-06-01
+    earlier in May                       | 2023-05-01..2023-05-18
+    the year ending December 31, 2021    | 2021-01-01..2022-01-01
+    from March 3 up until March 9        | 2023-03-03..2023-03-10
+    from March 3 for two weeks           | 2023-03-03..2023-03-17
+    on the 17th and 18th of April        | 2023-04-17..2023-04-19
+    from 3 to 5pm tomorrow               | 2023-05-18..2023-05-19
+    tomorrow at 3pm EST                  | 2023-05-18T20:00:00Z..2023-05-18T20:01:00Z
+"""
+BESIDE_OTHER_WORDS = """
+    I stopped by yesterday               | 2023-05-16..2023-05-17
+    what I went through last year        | 2022..2023
+    we met in 2019 and later married     | 2019..2020
+    I saw her last week                  | 2023-05-08..2023-05-15
+    it's next week                       | 2023-05-22..2023-05-29
+    I came second last week              | 2023-05-08..2023-05-15
+    I finished this last week            | 2023-05-08..2023-05-15
+    I worked 3 days last week            | 2023-05-08..2023-05-15
+    I got the iPhone 13 two weeks ago    | 2023-05-03..2023-05-04
+    30 minutes on Tuesday                | 2023-05-16..2023-05-17
+    on Saturday 5 friends came           | 2023-05-13..2023-05-14
+    I went yesterday to 3 shops          | 2023-05-16..2023-05-17
+    twice a week starting next Monday    | 2023-05-22..2023-05-23
+    the school year ended last week      | 2023-05-08..2023-05-15
+    a party last month on April 20th     | 2023-04-20..2023-04-21
+    every Monday and Friday since March  | 2023-03..
+"""
+FRAGMENTS = """
+    two Fridays after Easter | 3 business days from Monday | a week on Friday | the penultimate day of March
+    week 2 of March | the second to last week of March | the first and second week of March | not until March
+    on 31 April 2021 | on February 30 | on February 29, 2021 | on 3 May 21 | in Q3'21 | on 5 next month
+    between 2 and 3 years ago | from the start to the end of March | from May 2021 to March 2021
+    from 2014 to 18 | in fiscal year 2021 | the 2020-21 school year | Orthodox Easter 2021 | in winter 2020-21
+    the same period last year | the following March | in March of that year | next next week | Friday week
+    last week of school | the Friday before the wedding | every other Friday | 8 rounds in 4 weeks
+    on March 3 and 7, 2021 | on June 6 (2019) | March 2nd week | two years ago or more | today at 3pm UTC+2
+    I moved it from Monday to Friday | in her last year | the 1952 Winter Olympics | today + 3 days
+"""
 NOT_TIMES = """
     you may go | May I ask? | this may help | these 2 may work | the first may be wrong
     we march on | they march 5 miles | April called me | ask June about it | a variable APR of 20%
@@ -172,7 +238,10 @@ NOT_TIMES = """
 """
 
 
-@pytest.mark.parametrize(("text", "interval"), [*rows(RELATIVE), *rows(NAMED), *rows(BOUNDED), *rows(TIMED)])
+@pytest.mark.parametrize(
+    ("text", "interval"),
+    [row for table in (RELATIVE, NAMED, BOUNDED, TIMED, COMPOSED, BESIDE_OTHER_WORDS) for row in rows(table)],
+)
 def test_a_phrase_gives_its_interval(text, interval):
     assert read(text) == interval
     assert read(f"{'Some more words come first. ' * 5}{text}. {'And others follow. ' * 5}") == interval
@@ -181,6 +250,16 @@ def test_a_phrase_gives_its_interval(text, interval):
 @pytest.mark.parametrize("text", [cell for row in rows(NOT_TIMES) for cell in row])
 def test_words_that_only_look_like_a_time_are_not_read(text):
     assert read(text) == ""
+
+
+@pytest.mark.parametrize("text", [cell for row in rows(FRAGMENTS) for cell in row])
+def test_a_piece_of_a_longer_time_is_not_read(text):
+    assert read(text) == ""
+    assert read(f"It rained yesterday. We said {text}. It will rain tomorrow.") == read("yesterday; tomorrow")
+
+
+def test_a_named_zone_overrides_the_speakers_offset():
+    assert read("on 3 March at 9am PST", offset=TOKYO) == "2023-03-03T17:00:00Z..2023-03-03T17:01:00Z"
 
 
 def test_yesterday_is_a_date_on_the_speakers_calendar():
@@ -265,8 +344,8 @@ def test_a_time_that_is_empty_or_outside_the_calendar_is_not_read():
 
 
 def test_a_phrase_has_a_greatest_length():
-    phrase = find_times("the day before " * 3000 + "Christmas", now=NOW)[-1]
-    assert phrase.text == "before the day before Christmas"
+    assert read("the day before Christmas") == "2022-12-24..2022-12-25"
+    assert read("the day before " * 3000 + "Christmas") == ""
 
 
 @given(st.dates(date(1000, 1, 1), date(2199, 12, 31)), st.sampled_from(["%B %d, %Y", "%d %b %Y", "%m/%d/%Y"]))

@@ -35,6 +35,10 @@ class Candidate:
         return self.row[self.first - 1].word if self.first else ""
 
     @property
+    def second_before(self) -> str:
+        return self.row[self.first - 2].word if self.first > 1 else ""
+
+    @property
     def after(self) -> str:
         return self.row[self.end].word if self.end < len(self.row) else ""
 

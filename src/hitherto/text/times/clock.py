@@ -13,6 +13,9 @@ from hitherto.text.times.words import DAY_PARTS
 
 rules = Rules()
 
+# The middle of the working day.
+_WORKING_HOUR = 13
+
 
 class _Clock(NamedTuple):
     since_midnight: int
@@ -35,6 +38,11 @@ def _written(_: Speaker, clock: str, meridiem: int | None = None) -> _Clock | No
 @rules.reads("hour", "<number>")
 def _on_the_hour(speaker: Speaker, number: int, meridiem: int | None = None) -> _Clock | None:
     return _written(speaker, f"{number}:00", meridiem) if 1 <= number <= 12 else None
+
+
+@rules.reads("clock", "hour:SMALL minute:<below100> MERIDIEM")
+def _spelled(speaker: Speaker, hour: int, minute: int, meridiem: int) -> _Clock | None:
+    return _written(speaker, f"{hour}:{minute}", meridiem) if hour <= 12 and minute >= 10 else None
 
 
 @rules.reads("clock", "noon|midday")
@@ -80,7 +88,7 @@ def _at_in_part_of_day(speaker: Speaker, daytime: tuple[Time, int], clock: _Cloc
 
 @rules.reads("point", "<dated> [,] [at|around|@] <clock>", "<clock> [,|on] <dated>")
 @rules.reads("point", "<clock> in the DAYPART [,|on|of] <dated>", "<dated> [,] at <clock> in the DAYPART")
-def _at(speaker: Speaker, dated: Time, clock: _Clock, daypart: int = 13) -> Time | None:
+def _at(speaker: Speaker, dated: Time, clock: _Clock, daypart: int = _WORKING_HOUR) -> Time | None:
     """With nothing to say which half of the day it is, "3:00" is the one nearer to the working day."""
     since_midnight = _in_part_of_day(clock, daypart).since_midnight
 
@@ -89,6 +97,24 @@ def _at(speaker: Speaker, dated: Time, clock: _Clock, daypart: int = 13) -> Time
         return replace(day, start=start, until=start + MINUTE, precision=Precision.EXACT, unit="minute")
 
     return derived(dated, on) if _is_one_day(speaker, dated) else None
+
+
+@rules.reads("point", "<dated> [,] [at|around|@] <clock> ZONE", "<clock> ZONE [,|on] <dated>")
+def _in_zone(speaker: Speaker, dated: Time, clock: _Clock, zone: int) -> Time | None:
+    there = _in_part_of_day(clock, _WORKING_HOUR).since_midnight
+    return _at(speaker, dated, _Clock(there - zone * HOUR + speaker.offset * SECOND, True))
+
+
+@rules.reads("hours", "[from|between] <clock> to|until|till|and|- <clock>", "[from|between] DASHED MERIDIEM")
+@rules.reads("hours", "[from|between] <hour> to|until|till|and|- <clock>")
+def _hours(_: Speaker, **_ends: object) -> bool:
+    return True
+
+
+@rules.reads("point", "<hours> [,|on] <dated>", "<dated> [,] <hours>")
+def _day_of_the_hours(speaker: Speaker, dated: Time, **_: bool) -> Time | None:
+    """A span of hours stands for its day, as a part of the day does."""
+    return dated if _is_one_day(speaker, dated) else None
 
 
 @rules.reads("point", "[WEEKDAY] <monthday> <clock> YEAR")

@@ -1,14 +1,13 @@
 """Rules that narrow one time by another: "March 2019", "late last week", "the first Friday of July"."""
 
-from dataclasses import replace
-
 from hitherto.model.calendar import DAY
-from hitherto.model.instant import Precision
 from hitherto.text.times.cycles import Cyclic, Speaker, Time, derived, meant, placed
 from hitherto.text.times.grammar import Rules
-from hitherto.text.times.names import day_of_month, weekday_named
+from hitherto.text.times.names import day_of_month, weekday_named, weekend_nearest
 from hitherto.text.times.periods import (
+    SATURDAY,
     UNITS,
+    WEEK,
     Length,
     Period,
     Unit,
@@ -18,21 +17,23 @@ from hitherto.text.times.periods import (
     weekday_of,
     whole,
 )
-from hitherto.text.times.relative import moved
 
 rules = Rules()
 
-_THURSDAY, _SATURDAY = 3, 5
+_THURSDAY = 3
 # The first day and the day after the last of "early", "mid" and "late". They overlap, as speakers' uses do.
 _PARTS_IN_DAYS = {"week": ((0, 3), (1, 5), (3, 7)), "month": ((0, 15), (9, 20), (15, 31))}
 
 rules.includes("framed", "<simple>")
 rules.includes("dated", "<framed>")
-rules.includes("point", "<dated>")
+rules.includes("point", "<dated>", "<week>")
 rules.includes("frame", "<framed>")
+rules.includes("date", "<monthday>")
+rules.reads("date", "[the] day:<ordinal>")(day_of_month)
 
 
-@rules.reads("framed", "<cyclic> [,|of|in|-] frame:<simple>", "frame:<simple> [,|on|in|-] <cyclic>")
+@rules.reads("framed", "<cyclic> [,|of|in|-] frame:<simple>", "frame:<simple> [,|on|in|-|'s] <cyclic>")
+@rules.reads("framed", "<cyclic> [,] [back] in frame:<simple>", "frame:<simple> , in <cyclic>")
 def _placed(speaker: Speaker, cyclic: Cyclic, frame: Time) -> Time | None:
     time = placed(cyclic, frame)
     # A cyclic frame is tried only later, so see now that it can hold anything: a month has no Tuesday.
@@ -53,7 +54,28 @@ def _with_weekday(speaker: Speaker, weekday: int, date: Time) -> Time | None:
     if date.cycle == "week" or any(day.until - day.start != DAY for day in near):
         return None
     # The weekday tells which year or month is meant.
-    return next((day for day in near if weekday_of(day.start) == weekday), date)
+    fitting = derived(date, lambda day: day if weekday_of(day.start) == weekday else None)
+    further = fitting if date.cycle == "month" else date
+    return next((day for day in near if weekday_of(day.start) == weekday), further)
+
+
+@rules.reads("dated", "AWAY [,] <date>", "AWAY ( <date> )")
+def _day_restated(speaker: Speaker, away: int, date: Cyclic) -> Period | None:
+    day = whole("day", speaker.now, away)
+    return day if date.in_cycle(day.start) == day else None
+
+
+@rules.reads("dated", "STEP WEEKDAY [,] <date>", "STEP WEEKDAY ( <date> )")
+def _weekday_restated(speaker: Speaker, step: int, weekday: int, date: Cyclic) -> Period | None:
+    """In "next Friday, May 19" the date says which Friday, and the rest says which year."""
+    expected = speaker.now + step * WEEK
+    day = next(date.after(expected - 2 * WEEK), None)
+    return day if day and weekday_of(day.start) == weekday and day.start < expected + 2 * WEEK else None
+
+
+@rules.reads("point", "WEEKDAY [of|in] frame:<week>", "WEEKDAY of|in frame:<dated>")
+def _weekday_in(speaker: Speaker, weekday: int, frame: Time) -> Time | None:
+    return _placed(speaker, weekday_named(speaker, weekday), frame)
 
 
 @rules.reads("dated", "WEEKDAY [,] <ordinal>")
@@ -79,7 +101,8 @@ def _slice(period: Period, first: int, last: int, of: int) -> Period | None:
 
 
 @rules.reads("dated", "[the] [very] PART [-|of|in] <frame>", "[the] PART part of <frame>")
-def _part(_: Speaker, part: int, frame: Time) -> Time | None:
+@rules.reads("dated", "halfway|midway through <frame>")
+def _part(_: Speaker, frame: Time, part: int = 1) -> Time | None:
     return derived(frame, lambda period: _narrowed(period, part))
 
 
@@ -94,9 +117,9 @@ def _narrowed(period: Period, part: int) -> Period | None:
 def _earlier_or_later(speaker: Speaker, way: str, frame: Time) -> Time | None:
     """Of the period in which the speaker is, these words mean "so far" and "from now on"."""
     period = meant(frame, speaker.now, speaker.prefer)
-    if period is None or period.start <= speaker.now < period.until:
-        return None
-    return _part(speaker, 0 if way == "earlier" else 2, frame)
+    if period and period.start <= speaker.now < period.until and not period.approximate:
+        return days(period.start, speaker.now) if way == "earlier" else days(speaker.now, period.until - 1)
+    return _part(speaker, frame, 0 if way == "earlier" else 2)
 
 
 @rules.reads("dated", "first:PART [-] to|or [-] last:PART [-] <frame>")
@@ -110,11 +133,11 @@ def _two_parts(_: Speaker, first: int, last: int, frame: Time) -> Time | None:
 
 @rules.reads("dated", "HALF [of] <frame>", "frame:<simple> [-] HALF")
 def _numbered_half(speaker: Speaker, half: int, frame: Time) -> Time | None:
-    return _half(speaker, half, frame) if isinstance(frame, Period) and frame.unit == "year" else None
+    return _half(speaker, frame, half) if isinstance(frame, Period) and frame.unit == "year" else None
 
 
-@rules.reads("dated", "[the] <nth> half [of] <frame>")
-def _half(_: Speaker, nth: int, frame: Time) -> Time | None:
+@rules.reads("dated", "[the] <nth> half [of] <frame>", "[the] latter half of <frame>")
+def _half(_: Speaker, frame: Time, nth: int = 2) -> Time | None:
     first = 0 if nth == 1 else 1
     return derived(frame, lambda period: _slice(period, first, first + 1, 2)) if nth <= 2 else None
 
@@ -127,13 +150,13 @@ def _nth_weekday(_: Speaker, nth: int, weekday: int, frame: Time) -> Time | None
 @rules.reads("dated", "[the] <nth> weekend of|in <frame>")
 def _nth_weekend(_: Speaker, nth: int, frame: Time) -> Time | None:
     def weekend(period: Period) -> Period | None:
-        saturday = nth_weekday(period, _SATURDAY, nth)
+        saturday = nth_weekday(period, SATURDAY, nth)
         return saturday and days(saturday.start, saturday.until)
 
     return derived(frame, weekend)
 
 
-@rules.reads("dated", "[the] <nth> unit:day|week|month|quarter of|in <frame>")
+@rules.reads("dated", "[the] <nth> unit:day|week|month|quarter|year|decade of|in <frame>")
 @rules.reads("dated", "the nth:<ordinal> unit:day|week|month|quarter <frame>")
 def _nth_unit(_: Speaker, nth: int, unit: Unit, frame: Time) -> Time | None:
     def counted(period: Period) -> Period | None:
@@ -147,9 +170,11 @@ def _nth_unit(_: Speaker, nth: int, unit: Unit, frame: Time) -> Time | None:
     return derived(frame, counted)
 
 
-@rules.reads("dated", "[the] end:first|last <length> of <frame>")
+@rules.reads("dated", "[the] end:first|last|final <length> of|in <frame>")
 def _first_or_last_stretch(_: Speaker, end: str, length: Length, frame: Time) -> Time | None:
-    def stretch(period: Period) -> Period:
+    def stretch(period: Period) -> Period | None:
+        if period.approximate or length.mean_micros >= period.until - period.start:
+            return None
         precision = min(period.precision, length.precision)
         if end == "first":
             return Period(period.start, length.added_to(period.start), precision, length.unit)
@@ -158,54 +183,11 @@ def _first_or_last_stretch(_: Speaker, end: str, length: Length, frame: Time) ->
     return derived(frame, stretch)
 
 
-@rules.reads("point", "[the] week of <dated>")
+@rules.reads("point", "[the] weekend of <dated>", "dated:<monthday> weekend")
+def _weekend_of(_: Speaker, dated: Time) -> Time | None:
+    return derived(dated, lambda day: weekend_nearest(day) if day.unit == "day" else None)
+
+
+@rules.reads("week", "[the] week of <dated>")
 def _week_of(_: Speaker, dated: Time) -> Time | None:
     return derived(dated, lambda day: whole("week", day.start) if day.unit == "day" else None)
-
-
-@rules.reads("point", "<length> way:before|after <dated>")
-def _offset(_: Speaker, length: Length, way: str, dated: Time) -> Time | None:
-    direction = -1 if way == "before" else 1
-
-    def shifted(period: Period) -> Period | None:
-        if period.until - period.start == DAY:
-            return moved(period.start, length, direction)
-        if length.precision >= period.precision:
-            start, until = (length.added_to(side, direction) for side in (period.start, period.until))
-            return replace(period, start=start, until=until)
-        edge = period.start if way == "before" else period.until - DAY
-        return replace(moved(edge, length, direction), approximate=True)
-
-    return None if length.precision == Precision.EXACT else derived(dated, shifted)
-
-
-@rules.reads("point", "<length> from <dated>")
-def _from_the_coming(speaker: Speaker, length: Length, dated: Time) -> Time | None:
-    coming = meant(dated, speaker.now, "future")
-    return _offset(speaker, length, "after", coming) if coming else None
-
-
-@rules.reads("point", "the length:UNIT way:before|after <dated>", "the <length> way:before|after <dated>")
-def _stretch_beside(_: Speaker, length: Length, way: str, dated: Time) -> Time | None:
-    def beside(period: Period) -> Period:
-        precision = min(period.precision, length.precision)
-        if way == "before":
-            return Period(length.added_to(period.start, -1), period.start, precision, length.unit)
-        return Period(period.until, length.added_to(period.until), precision, length.unit)
-
-    return None if length.precision == Precision.EXACT else derived(dated, beside)
-
-
-@rules.reads("point", "the WEEKDAY way:before|after <dated>")
-def _weekday_beside(speaker: Speaker, weekday: int, way: str, dated: Time) -> Time | None:
-    each = weekday_named(speaker, weekday)
-    if way == "before":
-        return derived(dated, lambda period: next(each.before(period.start - 1)))
-    return derived(dated, lambda period: next(each.after(period.until)))
-
-
-@rules.reads("point", "the weekend way:before|after <dated>")
-def _weekend_beside(speaker: Speaker, way: str, dated: Time) -> Time | None:
-    day = _weekday_beside(speaker, _SATURDAY + (way == "before"), way, dated)
-    back = DAY if way == "before" else 0
-    return day and derived(day, lambda found: days(found.start - back, found.until - back))

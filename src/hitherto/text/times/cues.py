@@ -3,7 +3,7 @@
 from hitherto.text.times.words import listed
 
 BOUNDS = listed("since until till til before after during through thru")
-MODIFIERS = listed("last next this past coming early mid late beginning start end middle")
+MODIFIERS = listed("last next this past coming early mid late beginning start end middle rest")
 CUES = BOUNDS | MODIFIERS | listed("in on by from between around circa starting due pre post prior")
 YEAR_CUES = BOUNDS | listed("in circa early mid late pre post prior beginning start end middle onwards")
 # Words that follow a date, where a noun would show that the number counts it or the name describes it.
@@ -46,3 +46,12 @@ BEFORE_A_LENGTH = listed("for in within after take takes took spend spent been l
 SPANNING = listed("in over for during within throughout from")
 # What shows that a weekday is not the nearest one: "on a Sunday", "the following Monday".
 BEFORE_SOME_WEEKDAY = listed("a any one following same first second third fourth fifth 1st 2nd 3rd 4th 5th")
+# Verbs that take a word of time for their own: "stopped by yesterday" sets no deadline.
+VERBS_BEFORE = {
+    "by": listed("stop stopped drop dropped dropping came come swing swung passed inspired"),
+    "through": listed("go goes going went gone been came got get lived"),
+    "after": listed("look looks looked looking named"),
+}
+# What comes before "her" when she owns the year in "her last year", and is not just seen then.
+BEFORE_AN_OWNER = listed("in during on of is was since until spent")
+BEFORE_A_RATE = listed("once twice times days hours minutes")

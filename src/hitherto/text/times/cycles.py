@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import islice, takewhile
 from typing import Literal, TypeAlias
 
+from hitherto.model.calendar import DAY
 from hitherto.text.times.periods import UNITS, Period, Unit, whole
 
 Prefer: TypeAlias = Literal["past", "future"]
@@ -82,7 +84,12 @@ def placed(inner: Cyclic, frame: Time) -> Time | None:
     """The occurrence that a frame picks out: "March" in "last year", "the 5th" in "June"."""
 
     def inside(period: Period) -> Period | None:
-        return inner.in_cycle(period.start) if period.unit == inner.cycle else None
+        if period.unit == inner.cycle:
+            return inner.in_cycle(period.start)
+        # Any other frame must hold just one: "last summer" has one July, but many Fridays.
+        begun = list(islice(takewhile(lambda each: each.start < period.until, inner.after(period.start)), 2))
+        fits = len(begun) == 1 and period.start <= begun[0].start and begun[0].until <= period.until
+        return begun[0] if fits and not period.approximate and period.until - period.start > DAY else None
 
     if isinstance(frame, Cyclic) and UNITS[frame.cycle].mean_micros <= UNITS[inner.cycle].mean_micros:
         return None

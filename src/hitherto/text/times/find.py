@@ -8,9 +8,21 @@ from typing import Any
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.calendar import SECOND
 from hitherto.model.instant import END_OF_TIME, FIRST, Instant, Precision
-from hitherto.text.times import clock, compounds, holidays, lengths, names, numbers, ranges, relative, words
+from hitherto.text.times import (
+    clock,
+    compounds,
+    holidays,
+    lengths,
+    names,
+    numbers,
+    offsets,
+    ranges,
+    relative,
+    words,
+)
 from hitherto.text.times.candidate import Candidate
 from hitherto.text.times.cycles import Prefer, Speaker
+from hitherto.text.times.fragments import is_fragment, overreaches
 from hitherto.text.times.grammar import Grammar, Parser
 from hitherto.text.times.guards import is_duration, is_time
 from hitherto.text.times.periods import Period
@@ -18,7 +30,10 @@ from hitherto.text.times.phrases import DurationPhrase, TimePhrase
 from hitherto.text.times.tokens import Token, tokenize
 
 _GRAMMAR = Grammar(
-    *(module.rules for module in (numbers, lengths, holidays, names, relative, compounds, clock, ranges))
+    *(
+        module.rules
+        for module in (numbers, lengths, holidays, names, relative, compounds, offsets, clock, ranges)
+    )
 )
 
 # Every phrase holds one of these words, or digits in one of these shapes.
@@ -72,17 +87,21 @@ def _read(
         # A token at a cut may be part of a word.
         tokens = tokens[start > 0 : len(tokens) - (end < len(text))]
         parser = Parser(_GRAMMAR, tokens, speaker)
-        read_to, last_end = 0, None
+        read_to, last_end, fragment_end = 0, None, None
         for first in _starts(tokens):
-            if first < read_to or (reading := parser.longest(symbol, first)) is None:
-                continue
-            candidate = Candidate(text, tokens, first, reading[0], last_end)
-            if meant(candidate):
-                yield candidate.span, reading[1]
-                read_to = last_end = candidate.end
-            elif tokens[first].word != "in":
-                # The rest of a refused reading is no time either, except in "took part in a week ago".
-                read_to = candidate.end
+            for reading_end, value in parser.longest_first(symbol, first) if first >= read_to else ():
+                candidate = Candidate(text, tokens, first, reading_end, last_end)
+                if overreaches(candidate):
+                    continue
+                if not meant(candidate):
+                    # The rest of a refused reading is no time either, except in "took part in a week ago".
+                    read_to = first if tokens[first].word == "in" else reading_end
+                elif symbol == "phrase" and is_fragment(candidate, fragment_end):
+                    read_to = fragment_end = reading_end
+                else:
+                    yield candidate.span, value
+                    read_to = last_end = reading_end
+                break
 
 
 def _starts(tokens: list[Token]) -> list[int]:

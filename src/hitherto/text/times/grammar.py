@@ -101,12 +101,11 @@ class Parser:
         self._speaker = speaker
         self._known: dict[tuple[str, int], dict[int, Any]] = {}
 
-    def longest(self, symbol: str, place: int) -> tuple[int, Any] | None:
-        """The end and the value of the longest reading that starts at `place`."""
+    def longest_first(self, symbol: str, place: int) -> list[tuple[int, Any]]:
+        """The end and the value of each reading that starts at `place`."""
         if len(self._known) > _MOST_REMEMBERED:
             self._known.clear()
-        readings = self._readings(symbol, place)
-        return (end := max(readings), readings[end]) if readings else None
+        return sorted(self._readings(symbol, place).items(), reverse=True)
 
     def _readings(self, symbol: str, place: int) -> dict[int, Any]:
         """The value of each reading that starts at `place`, by where it ends."""

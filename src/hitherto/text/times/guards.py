@@ -71,7 +71,7 @@ def _counts_from_elsewhere(candidate: Candidate) -> bool:
     if "UNIT" not in candidate.tokens[-1].tags and words[-1] not in ("night", "weekend", "quarter"):
         return False
     if words[0] in ("last", "next", "previous"):
-        return before in cues.OWNERS or (before == "the" and (after == "of" or words[0] == "previous"))
+        return _is_owned(candidate) or (before == "the" and (after == "of" or words[0] == "previous"))
     if words[0] == "the" and words[1] in ("last", "next", "previous"):
         # In a story, "the next day" follows the day just told of.
         spanning = candidate.alone or before in cues.SPANNING
@@ -79,10 +79,18 @@ def _counts_from_elsewhere(candidate: Candidate) -> bool:
     return words[0] in ("in", "within") and after in ("of", "after", "before", "ago", "back", "-")
 
 
+def _is_owned(candidate: Candidate) -> bool:
+    """Unlike "I saw her last week" and "it's next week"."""
+    earlier = candidate.second_before
+    if candidate.before == "her":
+        return earlier in cues.BEFORE_AN_OWNER or not earlier.isalpha()
+    return candidate.before in cues.OWNERS and (candidate.before != "'s" or earlier not in ("it", "that"))
+
+
 def _tells_how_long(candidate: Candidate) -> bool:
     """Whether it is a length and no time, as in "I built it in two days" or "they last three hours"."""
     words = candidate.words
-    unit = UNIT_WORDS.get(words[-1])
+    unit = UNIT_WORDS.get(words[-4] if words[-3:] == ["and", "a", "half"] else words[-1])
     if unit is None or len(words) < 3:
         return False
     if words[0] == "last":
@@ -154,7 +162,8 @@ def _is_month_or_weekday(candidate: Candidate) -> bool:
 
 def _is_season(candidate: Candidate) -> bool:
     if candidate.has("YEAR", "SHORTYEAR"):
-        return True
+        # "The 1952 Winter Olympics" is a name.
+        return not (candidate.before_a_name and "SEASON" in candidate.tokens[-1].tags)
     if candidate.before_a_name:
         return False
     if candidate.cued(cues.MODIFIERS) and candidate.words[0] != "the":
@@ -239,9 +248,7 @@ def _is_year(candidate: Candidate) -> bool:
         return False
     if len(numbers) > 1 or candidate.has("YEARMONTH", "YEARS"):
         return modern or candidate.cued(cues.CUES)
-    as_of = (
-        candidate.before == "of" and candidate.first > 1 and candidate.row[candidate.first - 2].word == "as"
-    )
+    as_of = (candidate.second_before, candidate.before) == ("as", "of")
     return modern and (as_of or candidate.cued(cues.CUES - {"on"}))
 
 

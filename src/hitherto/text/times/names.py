@@ -59,7 +59,7 @@ def day_of_month(_: Speaker, day: int) -> Cyclic | None:
     "MONTH [the|-|/] day:<ordinal>",
     "MONTH [the|-|/] day:NUMBER",
     "[the] day:<ordinal> [day] [of] MONTH",
-    "day:NUMBER [of|-|/|.] MONTH",
+    "[the] day:NUMBER [of|-|/|.] MONTH",
 )
 def month_and_day(_: Speaker, month: int, day: int) -> Cyclic | None:
     if calendar_day(2000, month, day) is None:
@@ -89,7 +89,12 @@ def _numeric_date(speaker: Speaker, date: str) -> Period | None:
     return calendar_day(year, month, day) or calendar_day(year, day, month)
 
 
-@rules.reads("simple", "day:NUMBER -|/ MONTH -|/ year:NUMBER", "year:YEAR -|/ MONTH -|/ day:NUMBER")
+@rules.reads(
+    "simple",
+    "day:NUMBER -|/ MONTH -|/ year:NUMBER",
+    "MONTH -|/ day:NUMBER -|/ year:YEAR",
+    "year:YEAR -|/ MONTH -|/ day:NUMBER",
+)
 def _separated_date(speaker: Speaker, year: int, month: int, day: int) -> Period | None:
     return calendar_day(year if year > 99 else full_year(speaker, year), month, day)
 
@@ -133,10 +138,12 @@ def _century(_: Speaker, ordinal: int, era: str = "ce") -> Period:
     return Period(micros_of(first), micros_of(first + 100), Precision.YEAR, "century")
 
 
+def weekend_nearest(day: Period) -> Period:
+    """With the days between, as a holiday makes a long weekend."""
+    saturday = whole("week", day.start - 2 * DAY).start + WEEK - 2 * DAY
+    return days(min(day.start, saturday), max(day.start, saturday + DAY))
+
+
 @rules.reads("cyclic", "<holiday> weekend", "[the] weekend of holiday:<monthday>")
 def _long_weekend(_: Speaker, holiday: Cyclic) -> Time | None:
-    def with_nearest_weekend(day: Period) -> Period:
-        saturday = whole("week", day.start - 2 * DAY).start + WEEK - 2 * DAY
-        return days(min(day.start, saturday), max(day.start, saturday + DAY))
-
-    return derived(holiday, with_nearest_weekend)
+    return derived(holiday, weekend_nearest)

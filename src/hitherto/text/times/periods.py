@@ -19,6 +19,7 @@ Unit: TypeAlias = Literal[
 MINUTE: Final = 60 * SECOND
 HOUR: Final = 60 * MINUTE
 WEEK: Final = 7 * DAY
+SATURDAY: Final = 5
 _MEAN_MONTH = 2_629_746 * SECOND
 
 

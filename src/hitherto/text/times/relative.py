@@ -38,8 +38,8 @@ def _the_other_day(speaker: Speaker) -> Period:
     return replace(days(speaker.now - 7 * DAY, speaker.now - 2 * DAY), approximate=True)
 
 
-@rules.reads("simple", "STEP [calendar] CALENDAR")
-def _calendar_unit(speaker: Speaker, step: int, calendar: Unit) -> Period:
+@rules.reads("simple", "STEP [calendar] CALENDAR", "the current CALENDAR")
+def _calendar_unit(speaker: Speaker, calendar: Unit, step: int = 0) -> Period:
     return whole(calendar, speaker.now, step)
 
 
@@ -123,9 +123,9 @@ def _ago(speaker: Speaker, length: Length) -> Period:
     return moved(speaker.now, length, -1)
 
 
-@rules.reads("simple", "<length> ago today")
-def _ago_to_the_day(speaker: Speaker, length: Length) -> Period:
-    return whole("day", length.added_to(speaker.now, -1))
+@rules.reads("simple", "<length> ago AWAY")
+def _ago_to_the_day(speaker: Speaker, length: Length, away: int) -> Period:
+    return whole("day", length.added_to(speaker.now, -1), away)
 
 
 @rules.reads("simple", "<length> ago this CALENDAR")
@@ -151,6 +151,13 @@ def _this_time(speaker: Speaker, calendar: Unit, step: int) -> Period:
     return replace(days(there, there, "week" if UNITS[calendar].months else "day"), approximate=True)
 
 
+@rules.reads(
+    "simple", "this unit:week|month|quarter STEP year", "[the] same unit:day|week|month|quarter STEP year"
+)
+def _in_another_year(speaker: Speaker, unit: Unit, step: int) -> Period:
+    return whole(unit, UNITS["year"].added_to(speaker.now, step))
+
+
 def _stretch(first: int, last: int, length: Length) -> Period:
     if UNITS[length.unit].precision == Precision.EXACT:
         return Period(first, last + 1, Precision.EXACT, length.unit, length.vague)
@@ -159,6 +166,7 @@ def _stretch(first: int, last: int, length: Length) -> Period:
 
 @rules.reads("phrase", "[the|this|these] past|last|previous <length>", "[the|this] past length:UNIT")
 @rules.reads("phrase", "the last length:UNIT", "less|fewer than length:<sum> ago")
+@rules.reads("phrase", "no|not more than length:<sum> ago", "at most length:<sum> ago")
 def _trailing(speaker: Speaker, length: Length) -> Period:
     return _stretch(length.added_to(speaker.now, -1), speaker.now, length)
 
@@ -175,6 +183,7 @@ def _longer_ago(speaker: Speaker, length: Length) -> Period:
 
 
 @rules.reads("phrase", "more than length:<sum> from now|today", "at least length:<sum> from now|today")
+@rules.reads("phrase", "in more than length:<sum>")
 def _further_ahead(speaker: Speaker, length: Length) -> Period:
     return replace(_from_now(speaker, length), approximate=False, open="until")
 
@@ -187,12 +196,13 @@ def _leading(speaker: Speaker, length: Length) -> Period:
 
 @rules.reads("phrase", "within <length>", "within [the] next|coming|upcoming <length>")
 @rules.reads("phrase", "less than length:<sum> from now|today", "within <length> from|of now|today")
+@rules.reads("phrase", "in less than length:<sum>")
 def _within(speaker: Speaker, length: Length) -> Period:
     return _stretch(speaker.now, length.added_to(speaker.now), length)
 
 
 @rules.reads("phrase", "earlier this CALENDAR", "earlier in the|this CALENDAR", "so far this CALENDAR")
-@rules.reads("phrase", "this CALENDAR so far", "CALENDAR [-] to [-] date", "ytd")
+@rules.reads("phrase", "this CALENDAR so far", "[this] CALENDAR [-] to [-] date", "ytd")
 def _so_far(speaker: Speaker, calendar: Unit = "year") -> Period:
     return days(whole(calendar, speaker.now).start, speaker.now)
 

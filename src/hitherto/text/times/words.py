@@ -72,6 +72,10 @@ _ORDINALS = _numbered(
     fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth""",
     1,
 ) | {"thirtieth": 30}
+# Hours east of UTC. Where countries share an abbreviation, it is the US one.
+_ZONES = _table(
+    [(0, "utc|gmt"), (1, "cet"), (2, "cest"), *enumerate(["pst", "pdt|mst", "mdt|cst", "cdt|est", "edt"], -8)]
+)
 
 KINDS: Final[Mapping[str, Mapping[str, object]]] = {
     "MONTH": MONTHS,
@@ -90,6 +94,7 @@ KINDS: Final[Mapping[str, Mapping[str, object]]] = {
     "FEW": {"couple": 2, "few": 3, "several": 4},
     "STEP": _numbered("last|previous this|current next|coming|upcoming", -1),
     "PART": _numbered("early|beginning|start mid|middle late|end", 0),
+    "ZONE": _ZONES,
     "MERIDIEM": {"am": 0, "pm": 12},
 }
 
