@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from hitherto.providers.failure import ModelError
+from hitherto.providers.failure import ModelError, blamed_on
 
 _log = logging.getLogger("hitherto")
+_REACH_SECONDS = 20
 _USUAL_NETWORKS = ("onnx/model.onnx", "model.onnx")
 
 
@@ -66,6 +67,8 @@ class ModelFiles:
         if cached is not None or constants.HF_HUB_OFFLINE:
             return Path(cached) if isinstance(cached, str) else None
         if name.endswith(".onnx"):
+            if not self._is_offered(name):
+                return None
             _log.warning(
                 "hitherto is downloading the model %s from the Hugging Face hub, once. "
                 "HITHERTO_EMBEDDER=none or HF_HUB_OFFLINE=1 prevents that.",
@@ -74,3 +77,15 @@ class ModelFiles:
         with suppress(EntryNotFoundError):
             return Path(hf_hub_download(self.source, name, revision=self.revision))
         return None
+
+    def _is_offered(self, name: str) -> bool:
+        """One request with no retry: with no network, a download would try for half a minute."""
+        from huggingface_hub import get_hf_file_metadata, hf_hub_url
+        from huggingface_hub.errors import EntryNotFoundError
+
+        with blamed_on(f"Fetching {self.source} from the Hugging Face hub"), suppress(EntryNotFoundError):
+            get_hf_file_metadata(
+                hf_hub_url(self.source, name, revision=self.revision), timeout=_REACH_SECONDS
+            )
+            return True
+        return False

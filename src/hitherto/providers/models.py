@@ -26,7 +26,7 @@ EMBEDDER_VARIABLE = "HITHERTO_EMBEDDER"
 DEFAULT_EMBEDDER = "Xenova/all-MiniLM-L6-v2:onnx/model_quantized.onnx"
 _DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 # After a model failed to load, calls fail at once for this long, so each does not wait for a dead network.
-RELOAD_SECONDS = 60
+RELOAD_SECONDS = 300
 
 
 class _Loader:

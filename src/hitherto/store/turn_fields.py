@@ -13,7 +13,8 @@ from hitherto.model.instant import END_OF_TIME, FIRST, Instant, parse_with_offse
 from hitherto.model.keys import fold, within
 from hitherto.store.handle import exact_name
 
-MESSAGE_CHARACTERS = 16_000_000
+# Even with every character escaped, such a turn fits a line of an export.
+MESSAGE_CHARACTERS = 5_000_000
 METADATA_BYTES = 16_384
 METADATA_KEYS = 64
 ROLE_BYTES = 64
