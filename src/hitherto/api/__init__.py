@@ -1,20 +1,22 @@
 """`open()` and the object that it returns."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from hitherto import backends
 from hitherto.api.conversations import Conversations
 from hitherto.api.facts import Facts
 from hitherto.api.files import Files
+from hitherto.api.pipeline import Pipeline
 from hitherto.api.questions import Questions
 from hitherto.errors import StoreError
+from hitherto.memory.settings import ExtractorSpec, Settings, VocabularySpec
 from hitherto.store.handle import Store, exact_name
 
 
-class Memory(Facts, Files, Questions, Conversations):
+class Memory(Facts, Files, Questions, Conversations, Pipeline):
     """One tenant of a store, or one scope of it. Threads may share it. Get one from `hitherto.open`."""
 
 
@@ -26,14 +28,23 @@ def open(
     embedder: Any = None,
     *,
     create: bool = True,
+    extractor: ExtractorSpec = None,
+    vocabulary: VocabularySpec = None,
+    stages: Mapping[str, Callable[..., Any]] | None = None,
+    forget: Literal["auto", "ask"] | None = None,
 ) -> Memory:
-    """Open the store in a file, or a new one in ":memory:". With `create=False`, the file must exist."""
+    """Open the store in a file, or a new one in ":memory:". With `create=False`, the file must exist.
+
+    The last four arguments say how turns become facts, and docs/facts.md explains them. With
+    `extractor=False`, turns are stored and recalled but give no facts.
+    """
     exact_name(tenant, "tenant")
     if key is not None:
         raise StoreError("This version can't encrypt a store, so it takes no key.", "unsupported_key")
+    settings = Settings(extractor, vocabulary, stages, forget)
     backend = backends.connect(os.fspath(location), create=create)
     try:
-        return Memory(Store(backend, tenant, clock=clock), embedder=embedder)
+        return Memory(Store(backend, tenant, clock=clock), settings, embedder=embedder)
     except BaseException:
         backend.close()
         raise

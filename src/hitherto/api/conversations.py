@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any, Literal, TypeAlias
 
 from hitherto.api.core import Core
-from hitherto.memory.remember import Remembered
+from hitherto.memory.remember import Call, Remembered
 from hitherto.model.instant import When
 from hitherto.model.turn import Turn
 from hitherto.providers.models import EmbedderSpec, RerankerSpec, reranker_for
@@ -34,12 +34,14 @@ class Conversations(Core):
         session: str | int = "default",
         at: When | None = None,
         metadata: Mapping[str, Any] | None = None,
+        wait: bool = True,
     ) -> Remembered:
-        """Store chat messages as one write, then embed them. Sending a transcript again adds what is new.
+        """Store chat messages as one write, then derive their facts and embed them.
 
-        `at` and `metadata` serve the messages that have none of their own.
+        Sending a transcript again adds what is new. `at` and `metadata` serve the messages that have none of
+        their own. Without `wait`, no model is called: `process` does the rest.
         """
-        return self._conversations.remember(self._store, messages, session, at, metadata)
+        return self._conversations.remember(self._store, Call(messages, session, at, metadata, wait))
 
     def recall(
         self,
@@ -60,7 +62,7 @@ class Conversations(Core):
         reranker: RerankerSpec = None,
         weights: Mapping[str, float] | None = None,
     ) -> Recall:
-        """Find the `k` turns that bear most on a query, or the best turn of each of the `k` best sessions.
+        """Find the `k` turns and facts that bear most on a query, or the best turn of the `k` best sessions.
 
         Time words in the query are read against `now`. Only turns said by `as_of` and stored by `as_known`
         are seen, and the filters apply before the cut to `k`.

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Self
 
 from hitherto.memory.conversations import ConversationMemory
+from hitherto.memory.settings import Settings
 from hitherto.providers.models import EmbedderSpec
 from hitherto.store.handle import Store, exact_name
 
@@ -13,9 +14,9 @@ _SCOPES_KEPT = 1024
 
 
 class Core:
-    def __init__(self, store: Store, *, embedder: EmbedderSpec = None) -> None:
+    def __init__(self, store: Store, settings: Settings, *, embedder: EmbedderSpec = None) -> None:
         self._store = store
-        self._conversations = ConversationMemory(store, embedder)
+        self._conversations = ConversationMemory(store, embedder, settings)
         self._owns_backend = True
         # Kept, so that a view made for each request does not start with cold caches.
         self._store_in: Callable[[str], Store] = lru_cache(_SCOPES_KEPT)(store.in_scope)

@@ -1,12 +1,13 @@
 """Writing and reading assertions."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 from hitherto.api.core import Core
 from hitherto.errors import InvalidInput
 from hitherto.model.assertion import Assertion
-from hitherto.model.instant import When
+from hitherto.model.instant import Instant, When
 from hitherto.model.keys import fold
 from hitherto.model.row import Row
 from hitherto.model.schema import subject_for
@@ -52,11 +53,16 @@ class Facts(Core):
 
     def withdraw(self, id: str) -> Receipt:
         """Note that a row was never true. Reads as known before the note still see it."""
-        return mistakes.withdraw(self._store, id)
+        return self._relinked(mistakes.withdraw(self._store, id), id)
 
     def restore(self, id: str) -> Receipt:
         """Undo a withdrawal."""
-        return mistakes.restore(self._store, id)
+        return self._relinked(mistakes.restore(self._store, id), id)
+
+    def _relinked(self, receipt: Receipt, id: str) -> Receipt:
+        """If the row links two names, the facts that were filed through it follow."""
+        stamp = self._conversations.work(self._store).relink(id) if receipt.recorded else None
+        return receipt if stamp is None else replace(receipt, known=Instant(stamp))
 
     def correct(self, id: str, **changes: Any) -> Receipt:
         """Withdraw a row and file it again with some fields changed, in one write."""

@@ -61,6 +61,9 @@ class LogReader(Protocol):
     def page(self, selection: Selection, as_known: int, after: int, limit: int) -> list[tuple[int, Entry]]:
         """Entries in the order of writing, each with its position, from the first position past `after`."""
 
+    def find(self, address: bytes, /) -> list[Entry]:
+        """Every entry about the row with this content address."""
+
     def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
         """Some of the newest entries whose value has all these words. One that ends in * is a prefix."""
 

@@ -57,14 +57,14 @@ class DecisionReader(Protocol):
 class DecisionWriter(Protocol):
     """One scope inside a transaction. Its reads see what the transaction has written."""
 
-    def enqueue(self, jobs: Iterable[Job], leased_until: int) -> None:
-        """A turn that is queued already keeps its job."""
+    def enqueue(self, jobs: Iterable[Job], leased_until: int) -> int:
+        """Count the jobs that are new. A turn that is queued already keeps its job."""
 
     def lease(self, after: int, limit: int, *, now: int, until: int, attempts_below: int) -> list[Job]:
         """Take the oldest jobs past turn `after` that no one holds at `now`."""
 
     def release(self, jobs: Iterable[Job]) -> None:
-        """Give jobs back, with their attempts, errors and claims as given."""
+        """Give jobs back, with their attempts and errors as given."""
 
     def finish(self, turn: int) -> bool:
         """Remove a turn's job, and say whether it still had one."""

@@ -66,6 +66,9 @@ class TurnReader(Protocol):
 
     def numbered(self, numbers: Sequence[int]) -> list[StoredTurn]: ...
 
+    def before(self, session: str, number: int, limit: int) -> list[StoredTurn]:
+        """The session's last turns before this one."""
+
     def with_ids(self, ids: Sequence[str]) -> list[StoredTurn]: ...
 
     def count(self, after: int) -> int: ...

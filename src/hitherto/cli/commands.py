@@ -36,9 +36,9 @@ class Shared:
     scope: str | None
     as_json: bool
 
-    def open(self, *, create: bool, embedder: Any = None) -> hitherto.Memory:
+    def open(self, *, create: bool, **models: Any) -> hitherto.Memory:
         """The store in the chosen scope. It is closed when the command ends."""
-        db = hitherto.open(self.location, self.tenant, embedder=embedder, create=create)
+        db = hitherto.open(self.location, self.tenant, create=create, **models)
         click.get_current_context().call_on_close(db.close)
         return db if self.scope is None else db.scope(self.scope)
 

@@ -11,27 +11,21 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 from hitherto.api.conversations import Reembedded
+from hitherto.cli.beliefs import embedder_option, model_options, show_model_use
 from hitherto.cli.commands import Shared, command, show
 from hitherto.cli.terminal import say
 from hitherto.formats.options import DateOrder
 from hitherto.operations import OPERATIONS
 from hitherto.operations import conversations as operations
 from hitherto.operations.transcripts import Loaded, remember_files
-from hitherto.retrieval.context import local_day
+from hitherto.retrieval.context import dated, local_day
 
 if TYPE_CHECKING:
-    from hitherto.retrieval.results import Hit
+    from hitherto.retrieval.results import Hit, Recall
 
 _Callback = Callable[..., None]
 _SHOWN_REFUSALS = 10
 _RECALL_HELP = {argument.name: argument.help.text for argument in OPERATIONS["recall"].arguments}
-
-_embedder_option = click.option(
-    "--embedder",
-    metavar="MODEL",
-    help="A hub name, a folder, BASE_URL#MODEL, or none for keywords only. "
-    "The default is HITHERTO_EMBEDDER, else all-MiniLM-L6-v2.",
-)
 
 
 def _recall_option(name: str, *flags: str, **settings: Any) -> Callable[[_Callback], _Callback]:
@@ -48,15 +42,19 @@ def _recall_option(name: str, *flags: str, **settings: Any) -> Callable[[_Callba
     "--date-order", type=click.Choice(get_args(DateOrder)), help="The order in dates such as 01/02/2024."
 )
 @click.option("--encoding", metavar="NAME", help="The files' encoding, such as cp1250, if it can't be told.")
-@_embedder_option
-def remember(shared: Shared, /, files: tuple[str, ...], embedder: str | None, **options: Any) -> None:
+@click.option(
+    "--no-wait", "wait", flag_value=False, default=True, help="Only store the turns, for `hitherto work`."
+)
+@model_options
+def remember(shared: Shared, /, files: tuple[str, ...], **options: Any) -> None:
     """Store conversations under their own dates. Loading a file again adds only what is new.
 
     FILE is JSON Lines or JSON of messages, or an export of ChatGPT or Claude, or - for standard input.
     """
+    models = {name: options.pop(name) for name in ("embedder", "extractor", "vocabulary", "forget")}
     with _progress_bar("Remembering") as on_progress:
         loaded = remember_files(
-            lambda: shared.open(create=True, embedder=embedder), files, on_progress=on_progress, **options
+            lambda: shared.open(create=True, **models), files, on_progress=on_progress, **options
         )
     shared.reply(loaded)
 
@@ -76,11 +74,11 @@ def remember(shared: Shared, /, files: tuple[str, ...], embedder: str | None, **
 @_recall_option("since", metavar="WHEN")
 @_recall_option("until", metavar="WHEN")
 @_recall_option("scopes", metavar="NAME", multiple=True)
-@_embedder_option
+@embedder_option
 def recall(
     shared: Shared, /, words: tuple[str, ...], metadata: tuple[str, ...], embedder: str | None, **given: Any
 ) -> None:
-    """Find the turns that bear on QUERY, which may name a time, such as last Tuesday.
+    """Find the facts and turns that bear on QUERY, which may name a time, such as last Tuesday.
 
     A filter can be given more than once, to allow several values.
     """
@@ -91,7 +89,7 @@ def recall(
 
 
 @command("reembed")
-@_embedder_option
+@embedder_option
 def reembed(shared: Shared, /, embedder: str | None) -> None:
     """Embed the turns that lack vectors, or change the store to another embedder.
 
@@ -139,6 +137,7 @@ def _loaded(loaded: Loaded) -> None:
         say(refusal.message, err=True)
     if loaded.refused > _SHOWN_REFUSALS:
         say(f"And {loaded.refused - _SHOWN_REFUSALS:,} more. --json lists them.", err=True)
+    show_model_use(loaded.facts)
     for note in loaded.notes:
         say(note, err=True)
 
@@ -151,10 +150,18 @@ def _recalled(recalled: operations.Recalled) -> None:
     elif not recalled.found.hits:
         say("Nothing found.")
     else:
-        for rank, hit in enumerate(recalled.found.hits, 1):
-            _show_hit(rank, hit)
+        _show_hits(recalled.found)
     for note in recalled.found.notes:
         say(note, err=True)
+
+
+def _show_hits(found: Recall) -> None:
+    """The facts come first and whole, however few of them are among the hits."""
+    for fact in dict.fromkeys([*found.facts, *(hit.fact for hit in found.hits if hit.kind == "fact")]):
+        if fact.evidence[0].turn is None or fact.slot not in ("note", "event"):
+            say(f"- {dated(fact)}")
+    for rank, hit in enumerate((hit for hit in found.hits if hit.kind == "turn"), 1):
+        _show_hit(rank, hit)
 
 
 def _show_hit(rank: int, hit: Hit) -> None:
@@ -162,7 +169,10 @@ def _show_hit(rank: int, hit: Hit) -> None:
     before, after = "… " * bool(hit.turn.text[:start].strip()), " …" * bool(hit.turn.text[end:].strip())
     say(f"{rank}. {hit.speaker or hit.role}: {before}{' '.join(hit.text.split())}{after}")
     where = f"scope {hit.scope}, " * bool(hit.scope) + f"session {hit.session}"
-    say(f"   {local_day(hit.turn)}, {where}, found by {', '.join(hit.why)}", dim=True)
+    say(
+        f"   {local_day(hit.turn)}{', outdated' * hit.superseded}, {where}, found by {', '.join(hit.why)}",
+        dim=True,
+    )
 
 
 @show.register

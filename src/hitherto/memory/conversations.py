@@ -2,15 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
+from copy import copy
+from dataclasses import replace
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from hitherto.backends.turns import TurnState
 from hitherto.errors import InvalidInput, StoreError
-from hitherto.memory.remember import Remembered, store_messages
+from hitherto.memory.outcomes import UNSCRUBBED, Processed
+from hitherto.memory.remember import Call, Remembered, store_messages
+from hitherto.memory.settings import ExtractorSpec, Settings
 from hitherto.memory.vectors import BATCH, Vectors
+from hitherto.memory.work import Work
+from hitherto.model.instant import Instant
 from hitherto.providers.failure import ModelError
 from hitherto.providers.models import EmbedderSpec, embedder_for
 from hitherto.retrieval.results import Recall, keyword_note, unembedded_note
@@ -25,7 +32,8 @@ CATCH_UP_TURNS = BATCH
 
 
 class ConversationMemory:
-    def __init__(self, store: Store, embedder: EmbedderSpec) -> None:
+    def __init__(self, store: Store, embedder: EmbedderSpec, settings: Settings) -> None:
+        self.settings = settings
         self._backend, self._tenant = store.backend, store.tenant
         self._vectors = self._vectors_by(embedder)
 
@@ -42,21 +50,56 @@ class ConversationMemory:
     def _state(self, scope: str) -> TurnState:
         return self._backend.turns(self._tenant, scope).state()
 
-    def remember(
-        self, store: Store, messages: object, session: object, at: object, metadata: object
-    ) -> Remembered:
+    def remember(self, store: Store, call: Call) -> Remembered:
         vectors = self._vectors
-        if vectors:
+        if vectors and call.wait:
             # Another model is refused before anything is stored. One that is down must not cost the turns.
             with suppress(ModelError):
                 vectors.check(self._state(store.scope).model)
-        receipt = store_messages(store, messages, session, at, metadata)
-        if vectors is None:
-            return Remembered(**vars(receipt))
-        notes = self._catch_up(vectors, store.scope, 2 * receipt.recorded + CATCH_UP_TURNS, wait=True)
-        left = self._backend.turns(self._tenant, store.scope).count(self._state(store.scope).last_embedded)
-        notes += [unembedded_note(left)] if left else []
-        return Remembered(**vars(receipt), unembedded=left, notes=tuple(notes))
+        receipt, turns = store_messages(store, call, extracts=self.settings.extracts)
+        work = self.work(store)
+        if call.wait and (stamp := work.take(turns)):
+            receipt = replace(receipt, known=Instant(stamp))
+        facts = work.finish()
+        notes, left = [], 0
+        if vectors:
+            if call.wait:
+                notes = self._catch_up(vectors, store.scope, 2 * receipt.recorded + CATCH_UP_TURNS, wait=True)
+            left = self._backend.turns(self._tenant, store.scope).count(
+                self._state(store.scope).last_embedded
+            )
+            notes += [unembedded_note(left)] if left and call.wait else []
+        return Remembered(**vars(receipt), unembedded=left, notes=(*notes, *facts.notes), facts=facts)
+
+    def reprocess(self, stores: list[Store], extractor: ExtractorSpec, session: str | None) -> Processed:
+        reader = copy(self)
+        reader.settings = self.settings.with_extractor(extractor)
+        for store in stores:
+            reader.work(store).requeue(session)
+        return reader.process(stores, None, retry=True)
+
+    def process(self, stores: Iterable[Store], most: int | None, *, retry: bool) -> Processed:
+        result = Processed()
+        for store in stores:
+            work = self.work(store, result)
+            work.drain(None if most is None else most - result.processed, retry=retry)
+            work.finish()
+            if self._vectors and most != 0:
+                result.warnings += self._catch_up(
+                    self._vectors, store.scope, sys.maxsize if most is None else most, wait=True
+                )
+        if not self._backend.scrub():
+            result.warnings.append(UNSCRUBBED)
+        return result
+
+    def work(self, store: Store, result: Processed | None = None) -> Work:
+        return Work(store, self.settings, result or Processed(), partial(self._embed_again, store.scope))
+
+    def _embed_again(self, scope: str, turns: list[int]) -> None:
+        # If the model is down they keep their zeros, which hold nothing of what was erased.
+        with suppress(ModelError, StoreError):
+            if self._vectors and turns:
+                self._vectors.embed_again(scope, turns)
 
     def _catch_up(self, vectors: Vectors, scope: str, most: int, *, wait: bool) -> list[str]:
         """Embed what is waiting, and say why not if that fails: the turns are safe either way."""
@@ -87,8 +130,12 @@ class ConversationMemory:
             except ModelError as failure:
                 vectors, notes = None, [failure.message]
         if vectors is None or (notes and not any(state.last_embedded for state in states.values())):
-            return Search(store, request, None, [keyword_note(notes[0])]).run(self._indexes, states, 0)
-        return Search(store, request, vectors.embed, notes).run(self._indexes, states, model)
+            return Search(store, request, self.settings.reading, None, [keyword_note(notes[0])]).run(
+                self._indexes, states, 0
+            )
+        return Search(store, request, self.settings.reading, vectors.embed, notes).run(
+            self._indexes, states, model
+        )
 
     def reembed(self, embedder: EmbedderSpec, on_progress: Callable[[int, int], None]) -> tuple[str, int]:
         """The name of the model that now serves, and how many turns it embedded."""

@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from hitherto.memory.messages import Said
-from hitherto.model.turn import Turn
+from hitherto.model.turn import MASK, Turn
 
 
 def address(*fields: object) -> str:
@@ -36,6 +36,14 @@ def stated_ids(session: str, call: Sequence[Said]) -> list[str | None]:
 
 def wording(turn: Said | Turn) -> tuple[str, str | None, str]:
     return turn.role, turn.speaker, turn.text
+
+
+def says_the_same(stored: Turn, sent: Said | Turn) -> bool:
+    """Whether a message is a stored turn, but for what was erased from that."""
+    if wording(stored) == wording(sent):
+        return True
+    alike = (stored.role, stored.speaker, len(stored.text)) == (sent.role, sent.speaker, len(sent.text))
+    return alike and all(kept in (MASK, given) for kept, given in zip(stored.text, sent.text, strict=True))
 
 
 def overlap(stored: Sequence[Hashable], call: Sequence[Hashable]) -> int:

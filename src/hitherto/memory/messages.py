@@ -1,8 +1,11 @@
 """Chat messages in the shapes that OpenAI, Anthropic and their kin use, read without being changed."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from hitherto.errors import InvalidInput, shown
 from hitherto.memory.content import CALLS, as_mapping, is_result, texts
 from hitherto.model.instant import Instant
 from hitherto.store.turn_fields import (
@@ -30,6 +33,8 @@ class Said:
     message_id: str | None
     authority: float | None
     metadata: dict[str, Any]
+    # The JSON of the claims that its sender supplied.
+    claims: str | None = None
 
 
 def read_message(given: object, at: tuple[Instant, int] | None, metadata: dict[str, Any]) -> list[Said]:
@@ -42,6 +47,7 @@ def read_message(given: object, at: tuple[Instant, int] | None, metadata: dict[s
     message_id = read_name(message.get("id"), "id")
     authority = read_authority(message.get("authority"))
     metadata = read_metadata(metadata | read_metadata(message.get("metadata")))
+    claims = _read_claims(message.get("claims"))
     return [
         Said(
             role="tool" if from_tool else role,
@@ -52,9 +58,21 @@ def read_message(given: object, at: tuple[Instant, int] | None, metadata: dict[s
             message_id=f"{message_id}#{place}" if message_id and place else message_id,
             authority=authority,
             metadata=metadata,
+            claims=None if from_tool and role != "tool" else claims,
         )
         for place, (from_tool, text) in enumerate(texts(message))
     ]
+
+
+def _read_claims(given: object) -> str | None:
+    if given is None:
+        return None
+    if isinstance(given, list | tuple):
+        with suppress(TypeError, ValueError, RecursionError):
+            return json.dumps(given, allow_nan=False)
+    raise InvalidInput(
+        f"claims must be a list of maps that are fit for JSON, not {shown(given)}.", "bad_claims"
+    )
 
 
 def _role_of_type(kind: str | None) -> str:

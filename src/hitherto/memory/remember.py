@@ -4,12 +4,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from hitherto.backends.decisions import Job
 from hitherto.backends.turns import TurnWriter
 from hitherto.errors import InvalidInput, shown
-from hitherto.memory.identity import address, overlap, stated_ids, wording
+from hitherto.memory.identity import address, overlap, says_the_same, stated_ids, wording
 from hitherto.memory.messages import Said, read_message
-from hitherto.model.instant import Instant
-from hitherto.model.turn import Turn
+from hitherto.memory.outcomes import Processed
+from hitherto.model.calendar import SECOND
+from hitherto.model.instant import UNKNOWN, Instant
+from hitherto.model.turn import MASK, Turn
 from hitherto.store.handle import Store
 from hitherto.store.receipt import Receipt, Tally
 from hitherto.store.turn_fields import read_metadata, read_session, read_time
@@ -19,6 +22,8 @@ from hitherto.text.packing import Packed, pack
 # A call with more text than this is packed before the write lock is taken. A shorter one is often a whole
 # transcript of which little is new, so only its new turns are packed.
 _PACKED_UNDER_LOCK = 1_000_000
+# How long a turn is left to the caller or worker that took it, before another may.
+LEASE = 300 * SECOND
 
 
 @dataclass(frozen=True)
@@ -27,9 +32,11 @@ class Remembered(Receipt):
 
     unembedded: int = field(default=0, repr=False)
     notes: tuple[str, ...] = field(default=(), repr=False)
+    facts: Processed = field(default_factory=Processed, repr=False)
 
     def to_json(self) -> dict[str, Any]:
-        return super().to_json() | {"unembedded": self.unembedded, "notes": list(self.notes)}
+        own = {"unembedded": self.unembedded, "notes": list(self.notes), "facts": self.facts.to_json()}
+        return super().to_json() | own
 
 
 class _Part(NamedTuple):
@@ -40,7 +47,24 @@ class _Part(NamedTuple):
     id: str | None
 
 
-def store_messages(store: Store, messages: object, session: object, at: object, metadata: object) -> Receipt:
+class Call(NamedTuple):
+    """The arguments of one `remember`, as they were given."""
+
+    messages: object
+    session: object
+    at: object
+    metadata: object
+    wait: bool
+
+
+def speaks_for_someone(turn: Turn) -> bool:
+    """The words of the assistant, the system or a tool make no facts."""
+    return turn.role in ("user", "agent") and bool(turn.text.strip())
+
+
+def store_messages(store: Store, call: Call, *, extracts: bool) -> tuple[Receipt, list[int]]:
+    """Store the new turns and queue them for their facts. Also gives the numbers of all the call's turns."""
+    messages, session, at, metadata, wait = call
     name = read_session(session)
     tally = Tally(itemised=True)
     parts = _read(messages, name, None if at is None else read_time(at), read_metadata(metadata), tally)
@@ -48,9 +72,19 @@ def store_messages(store: Store, messages: object, session: object, at: object, 
     packed: dict[str, Packed] = {part.said.text: pack(part.said.text) for part in parts} if large else {}
     with store.write() as current:
         writer = current.transaction.turns(store.scope)
-        new = _new_turns(writer, name, parts, Instant(current.stamp), tally)
+        new, ids = _new_turns(writer, name, parts, Instant(current.stamp), tally)
         writer.append([(turn, packed.get(turn.text) or pack(turn.text)) for _, turn in new])
-        return conclude(current, tally, len({message for message, _ in new}), current.stamp)
+        numbers = writer.numbers(ids)
+        supplied = {part.message: part.said.claims for part in parts if part.said.claims is not None}
+        jobs = [
+            Job(numbers[turn.id], supplied.get(message))
+            for message, turn in new
+            if message in supplied or (extracts and speaks_for_someone(turn))
+        ]
+        current.transaction.decisions(store.scope).enqueue(jobs, store.clock() + LEASE if wait else UNKNOWN)
+        return conclude(current, tally, len({message for message, _ in new}), current.stamp), list(
+            numbers.values()
+        )
 
 
 def _read(
@@ -73,8 +107,8 @@ def _read(
 
 def _new_turns(
     writer: TurnWriter, session: str, parts: list[_Part], stamp: Instant, tally: Tally
-) -> list[tuple[int, Turn]]:
-    """The turns that are not stored yet, each with its message's place. The tally learns of every message."""
+) -> tuple[list[tuple[int, Turn]], list[str]]:
+    """The turns that are not stored yet, each with its message's place, and the ids of old and new ones."""
     stored = {turn.id: turn for turn in writer.find([part.id for part in parts if part.id])}
     repeated = _repeated(writer, session, parts)
     by_message: dict[int, list[Turn]] = {}
@@ -87,13 +121,13 @@ def _new_turns(
         by_message.setdefault(part.message, []).append(turn)
     new = []
     for message, turns in by_message.items():
-        if any(wording(stored.get(turn.id, turn)) != wording(turn) for turn in turns):
+        if not all(says_the_same(stored.get(turn.id, turn), turn) for turn in turns):
             tally.refuse(message, _id_taken(turns[0]), None)
             continue
         tally.identify(message, bytes.fromhex(turns[0].id))
         new += [(message, turn) for turn in turns if turn.id not in stored]
         stored |= {turn.id: turn for turn in turns}
-    return new
+    return new, list(stored)
 
 
 def _repeated(writer: TurnWriter, session: str, parts: list[_Part]) -> list[Turn]:
@@ -101,7 +135,9 @@ def _repeated(writer: TurnWriter, session: str, parts: list[_Part]) -> list[Turn
     if all(part.id for part in parts):
         return []
     last = writer.last_of_session(session, len(parts))
-    length = overlap([wording(turn) for turn in last], [wording(part.said) for part in parts])
+    masked = [turn for turn in last if MASK in turn.text]
+    sent = (next((turn for turn in masked if says_the_same(turn, part.said)), part.said) for part in parts)
+    length = overlap([wording(turn) for turn in last], list(map(wording, sent)))
     return last[len(last) - length :]
 
 

@@ -106,6 +106,16 @@ class Vectors:
         finally:
             busy.release()
 
+    def embed_again(self, scope: str, numbers: Sequence[int]) -> None:
+        """Give masked turns the vectors of what is left of them."""
+        reader = self._backend.turns(self._tenant, scope)
+        if model := reader.state().model:
+            self.check(model)
+            vectors = self._vectors_of(reader.numbered(numbers))
+            with self._backend.transaction(self._tenant) as transaction:
+                transaction.eraser(scope).replace_vectors(model, vectors)
+                transaction.commit(transaction.latest_stamp)
+
     def _register(self) -> int:
         """The active model's id. The first embedder that gets here is the tenant's."""
         probe = self._probed().astype("<f4").tobytes()

@@ -14,6 +14,8 @@ from hitherto.model.row import text_or_none
 USER = "user"
 # The relation from another name to the entity that it means.
 SAME = "same"
+# Below this authority, what a turn says is hearsay.
+FIRST_PARTY = 0.5
 
 Status: TypeAlias = Literal["current", "superseded", "ended", "planned", "hearsay"]
 

@@ -6,6 +6,9 @@ from typing import Any
 
 from hitherto.model.instant import Instant
 
+# What stands in a turn for each character that was erased.
+MASK = "█"
+
 
 @dataclass(frozen=True, slots=True)
 class Turn:

@@ -29,9 +29,10 @@ def remember(
     session: Annotated[str, Help("The conversation that they belong to.")] = "default",
     at: Annotated[str | None, Help("When they were said, with the speaker's UTC offset.")] = None,
     metadata: Annotated[dict[str, Any] | None, Help("Labels to keep with each, and to filter by.")] = None,
+    wait: Annotated[bool, Help("Make their facts and vectors now, and not in `work`.")] = True,
 ) -> Remembered:
     """Store chat messages. Sending them again adds only what is new."""
-    return db.remember(messages, session=session, at=at, metadata=metadata)
+    return db.remember(messages, session=session, at=at, metadata=metadata, wait=wait)
 
 
 @operation()
@@ -55,7 +56,7 @@ def recall(
     until: Annotated[str | None, Help("Only turns said before then.")] = None,
     scopes: Annotated[list[str] | None, Help("Search these scopes under one ranking.")] = None,
 ) -> Recalled:
-    """Find the turns that bear on a query."""
+    """Find the facts and turns that bear on a query."""
     found = db.recall(
         query, k, by=by, now=now, as_of=as_of, as_known=as_known, session=session, speaker=speaker, role=role,
         metadata=metadata, since=since, until=until, scopes=scopes,

@@ -9,6 +9,7 @@ from hitherto import limits
 from hitherto.api import Memory
 from hitherto.errors import Error, shown
 from hitherto.formats.options import DateOrder
+from hitherto.memory.outcomes import Processed
 from hitherto.memory.remember import Remembered
 from hitherto.store.turn_fields import read_time
 
@@ -38,6 +39,7 @@ class Loaded:
     unembedded: int = 0
     reasons: list[Refusal] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    facts: Processed = field(default_factory=Processed)
 
     def refuse(self, refusal: Refusal) -> None:
         self.refused += 1
@@ -48,13 +50,15 @@ class Loaded:
         self.recorded += receipt.recorded
         self.duplicate += receipt.duplicate
         # Each receipt tells how the whole scope stands.
-        self.unembedded, self.notes = receipt.unembedded, list(receipt.notes)
+        self.facts.add(receipt.facts)
+        own = [note for note in receipt.notes if note not in receipt.facts.notes]
+        self.unembedded, self.notes = receipt.unembedded, own + self.facts.notes
         for reason in receipt.reasons:
             place = f"{file}, message {reason.index + 1} of session {shown(session)}"
             self.refuse(Refusal(reason.code, f"{place}: {reason.message}"))
 
     def to_json(self) -> dict[str, Any]:
-        return asdict(self)
+        return vars(self) | {"reasons": list(map(asdict, self.reasons)), "facts": self.facts.to_json()}
 
 
 def remember_files(
@@ -66,6 +70,7 @@ def remember_files(
     date_order: DateOrder | None,
     encoding: str | None,
     on_progress: Callable[[int, int], None],
+    wait: bool = True,
 ) -> Loaded:
     """The store is opened only once there is something to put in it."""
     from hitherto.formats.chats import read_chats
@@ -90,7 +95,7 @@ def remember_files(
         total += sum(map(len, group.values()))
         for (file, name), messages in group.items():
             on_progress(done, total)
-            loaded.add(db().remember(messages, session=name, at=at), file, name)
+            loaded.add(db().remember(messages, session=name, at=at, wait=wait), file, name)
             names.add(name)
             done += len(messages)
     loaded.sessions = len(names)

@@ -1,12 +1,14 @@
-"""Recalled turns as text for a prompt: dated, attributed, marked as recalled, and within a budget."""
+"""Recalled facts and turns as text for a prompt: dated, attributed, marked as recalled, and within a budget."""
 
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from hitherto.errors import InvalidInput, shown
 from hitherto.model.calendar import DAY, SECOND
-from hitherto.model.instant import Instant, Precision
+from hitherto.model.fact import Fact, Filed
+from hitherto.model.instant import Instant, Precision, period_around
 from hitherto.model.turn import Turn
 
 # The marks by which recalled text is known when it comes back in a turn.
@@ -23,6 +25,15 @@ class Excerpt(NamedTuple):
     text: str
     # Its place among turns of the same time.
     order: int
+    superseded: bool = False
+
+
+class Briefing(NamedTuple):
+    """The facts for a prompt, and the ids of the turns that would contradict those which answer."""
+
+    answers: Sequence[Fact] = ()
+    others: Sequence[Fact] = ()
+    misleading: frozenset[str] = frozenset()
 
 
 def estimate_tokens(text: str) -> int:
@@ -30,18 +41,68 @@ def estimate_tokens(text: str) -> int:
     return max(len(_TOKEN.findall(text)), -(-len(text.encode()) // 4))
 
 
-def context(excerpts: Sequence[Excerpt], budget: int, count: Callable[[str], int]) -> str:
-    """The best excerpts that fit, in order of time. If the very best does not fit, its start is given."""
+def context(briefing: Briefing, excerpts: Sequence[Excerpt], budget: int, count: Callable[[str], int]) -> str:
+    """The facts that answer, then the best excerpts that fit, in order of time, then other facts.
+
+    If no fact is given and the very best excerpt does not fit, its start is given.
+    """
+    if isinstance(budget, bool) or not isinstance(budget, int) or budget < 0:
+        raise InvalidInput(f"budget must be a whole number of tokens, not {shown(budget)}.", "bad_budget")
+    offered = len(briefing.answers) + len(briefing.others) + len(excerpts)
+    room = budget - count(_block([], [], left_out=offered))
+    facts, room = _fact_lines(briefing.answers, room, count)
+    excerpts = [each for each in excerpts if each.turn.id not in briefing.misleading]
     chosen: list[Excerpt] = []
-    room = budget - count(_block([], left_out=len(excerpts)))
-    for excerpt in [*(_fitted(best, room, count) for best in excerpts[:1]), *excerpts[1:]]:
+    for excerpt in (
+        excerpts if facts else [*(_fitted(best, room, count) for best in excerpts[:1]), *excerpts[1:]]
+    ):
         if excerpt.text and (cost := count(_line(excerpt))) <= room:
             chosen.append(excerpt)
             room -= cost
+    quoted = {each.turn.id for each in chosen}
+    facts += _fact_lines(
+        [fact for fact in briefing.others if fact.evidence[-1].turn not in quoted], room, count
+    )[0]
+    offered -= sum(fact.evidence[-1].turn in quoted for fact in briefing.others)
     # Tokens of parts need not add up to those of the whole.
-    while chosen and count(_block(chosen, len(excerpts) - len(chosen))) > budget:
-        chosen.pop()
-    return _block(chosen, len(excerpts) - len(chosen)) if chosen else ""
+    while (facts or chosen) and count(
+        text := _block(facts, chosen, offered - len(facts) - len(chosen))
+    ) > budget:
+        (chosen or facts).pop()
+    return text if facts or chosen else ""
+
+
+def _fact_lines(facts: Sequence[Fact], room: int, count: Callable[[str], int]) -> tuple[list[str], int]:
+    """As many facts as fit, and the room that is left. A current fact's date is the first thing to go."""
+    lines: dict[Fact, str] = {}
+    for fact in facts:
+        line = _one_line(f"- {fact.text if fact.status == 'current' else dated(fact)}")
+        if (cost := count(line)) <= room:
+            lines[fact], room = line, room - cost
+    for fact, line in lines.items():
+        if (cost := count(longer := _one_line(f"- {dated(fact)}")) - count(line)) <= room:
+            lines[fact], room = longer, room - cost
+    return list(lines.values()), room
+
+
+def dated(fact: Fact) -> str:
+    """A fact's text with its time. A start that is only when it was said is shown as that."""
+    at, until = fact.at, fact.until
+    if fact.superseded and until:
+        start = "" if at.unknown else f"{_day(at)} "
+        note = f"{start}until {_day(until)}, {fact.status}"
+    elif fact.status == "planned":
+        note = "planned" if Filed.under(fact.relation).plan else f"planned from {_day(at)}"
+    elif at.unknown:
+        note = "start unknown"
+    else:
+        note = f"{'said' if at == fact.evidence[0].said else 'from'} {_day(at)}"
+    ending = f", until {_day(until)}" if until and fact.status == "current" else ""
+    return f"{fact.text} ({note}{ending}{', contested' * fact.contested})"
+
+
+def _day(instant: Instant) -> Instant:
+    return period_around(instant.micros, max(instant.precision, Precision.DAY))
 
 
 def _fitted(excerpt: Excerpt, room: int, count: Callable[[str], int]) -> Excerpt:
@@ -53,10 +114,10 @@ def _fitted(excerpt: Excerpt, room: int, count: Callable[[str], int]) -> Excerpt
     return cut(bisect_right(range(1, len(excerpt.text)), room, key=lambda length: count(_line(cut(length)))))
 
 
-def _block(excerpts: list[Excerpt], left_out: int) -> str:
+def _block(facts: list[str], excerpts: list[Excerpt], left_out: int) -> str:
     lines = [_line(each) for each in sorted(excerpts, key=lambda each: (each.turn.at, each.order))]
     more = f"({left_out} more)\n" if left_out else ""
-    return f"{OPENING}\n{''.join(lines)}{more}{CLOSING}"
+    return f"{OPENING}\n{''.join(facts + lines)}{more}{CLOSING}"
 
 
 def _line(excerpt: Excerpt) -> str:
@@ -64,9 +125,12 @@ def _line(excerpt: Excerpt) -> str:
     who = turn.speaker or turn.role
     if turn.speaker and turn.role != "user":
         who += f" ({turn.role})"
+    return _one_line(f"[{local_day(turn)}{', outdated' * excerpt.superseded}] {who}: {excerpt.text}")
+
+
+def _one_line(text: str) -> str:
     # One line each, with no mark in it, so that stored text can't pose as another turn or end the block.
-    said = _MARK.sub("‹", " ".join(_CONTROLS.sub(" ", f"{who}: {excerpt.text}").split()))
-    return f"[{local_day(turn)}] {said}\n"
+    return _MARK.sub("‹", " ".join(_CONTROLS.sub(" ", text).split())) + "\n"
 
 
 def local_day(turn: Turn) -> str:

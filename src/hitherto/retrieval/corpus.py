@@ -55,6 +55,14 @@ class Corpus:
         part = int(np.searchsorted(self._turn_starts, turn, "right")) - 1
         return self.parts[part].scope, int(self.parts[part].turns["number"][turn - self._turn_starts[part]])
 
+    def place(self, scope: str, number: int) -> int | None:
+        """Where a turn of the store is in the corpus, if it is there."""
+        for part, start in zip(self.parts, self._turn_starts, strict=False):
+            numbers = part.turns["number"]
+            if part.scope == scope and (at := int(numbers.searchsorted(number))) < len(numbers):
+                return start + at if numbers[at] == number else None
+        return None
+
     @cached_property
     def session(self) -> Ints:
         return self._shifted("session", self._session_starts)

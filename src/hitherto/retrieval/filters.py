@@ -22,6 +22,10 @@ class Filters:
     since: int | None = None
     until: int | None = None
 
+    @property
+    def narrow(self) -> bool:
+        return self != Filters()
+
     def allowed(self, corpus: Corpus, as_of: int) -> Mask:
         at = corpus.column("at")
         # Whatever its stated time, a turn had been said by the time it was stored.

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
-from hitherto.errors import InvalidInput, shown
+from hitherto.model.fact import Fact
 from hitherto.model.instant import Instant
 from hitherto.model.turn import Turn
-from hitherto.retrieval.context import Excerpt, context, estimate_tokens
+from hitherto.retrieval.context import Briefing, Excerpt, context, estimate_tokens
 
 Mode: TypeAlias = Literal["hybrid", "keyword"]
 
@@ -25,6 +25,8 @@ class Hit:
     span: tuple[int, int] = field(repr=False)
     turn: Turn = field(repr=False)
     _number: int = field(repr=False, compare=False)
+    # What it says has stopped being so.
+    superseded: bool = field(default=False, repr=False)
 
     @property
     def role(self) -> str:
@@ -44,30 +46,87 @@ class Hit:
 
     def to_json(self) -> dict[str, Any]:
         own = {"text": self.text, "span": list(self.span), "score": self.score, "why": list(self.why)}
-        return {"kind": self.kind, "scope": self.scope, **self.turn.to_json(), **own}
+        return {
+            "kind": self.kind,
+            "scope": self.scope,
+            **self.turn.to_json(),
+            **own,
+            "superseded": self.superseded,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class FactHit:
+    """A fact, with the turn that last stated it. One that was added or imported has no turn and no session."""
+
+    kind: Literal["fact"]
+    text: str
+    session: str | None
+    score: float
+    why: tuple[str, ...]
+    scope: str = field(repr=False)
+    fact: Fact = field(repr=False)
+    turn: Turn | None = field(repr=False)
+
+    @property
+    def superseded(self) -> bool:
+        return self.fact.superseded
+
+    @property
+    def role(self) -> str | None:
+        return self.turn and self.turn.role
+
+    @property
+    def speaker(self) -> str | None:
+        return self.turn and self.turn.speaker
+
+    @property
+    def at(self) -> Instant:
+        return self.turn.at if self.turn else self.fact.at
+
+    @property
+    def metadata(self) -> Mapping[str, Any]:
+        return self.turn.metadata if self.turn else {}
+
+    def to_json(self) -> dict[str, Any]:
+        own = {"text": self.text, "session": self.session, "score": self.score, "why": list(self.why)}
+        return {
+            "kind": self.kind,
+            "scope": self.scope,
+            **own,
+            "superseded": self.superseded,
+            "fact": self.fact.to_json(),
+        }
 
 
 @dataclass(frozen=True, slots=True)
 class Recall:
     """Hits, the best first. `notes` says, for a person, whatever kept the search from being complete."""
 
-    hits: list[Hit]
+    hits: list[Hit | FactHit]
     mode: Mode
     # More turns matched than `k` allowed.
     truncated: bool
     notes: tuple[str, ...]
     as_of: Instant
     as_known: Instant
+    # The facts that held at the time asked about, with each part of the query taking its turn.
+    facts: list[Fact] = field(default_factory=list)
+    _briefing: Briefing = field(default=Briefing(), repr=False)
 
     def context(self, budget: int = 800, *, count: Callable[[str], int] = estimate_tokens) -> str:
-        """The hits as text for a prompt, in at most `budget` tokens as `count` counts them. "" if none."""
-        if isinstance(budget, bool) or not isinstance(budget, int) or budget < 0:
-            raise InvalidInput(f"budget must be a whole number of tokens, not {shown(budget)}.", "bad_budget")
-        return context([Excerpt(hit.turn, hit.text, hit._number) for hit in self.hits], budget, count)
+        """Facts and turns as text for a prompt, in at most `budget` tokens by `count`. "" if none."""
+        turns = [
+            Excerpt(hit.turn, hit.text, hit._number, hit.superseded)
+            for hit in self.hits
+            if hit.kind == "turn"
+        ]
+        return context(self._briefing, turns, budget, count)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "hits": [hit.to_json() for hit in self.hits],
+            "facts": [fact.to_json() for fact in self.facts],
             "mode": self.mode,
             "truncated": self.truncated,
             "notes": list(self.notes),

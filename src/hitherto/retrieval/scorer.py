@@ -54,6 +54,14 @@ class Scorer:
         for name, signal in signals.items():
             self._scores += self._weights[name] * signal.values
 
+    def add_facts(self, support: Mapping[int, float], allowed: Mask) -> None:
+        """Raise the turns that state what is asked for, and lower those that stated it for another time."""
+        values = np.zeros(self._corpus.size)
+        values[list(support)] = list(support.values())
+        self._add({"fact": Signal(values, "fact", values > 0)})
+        if self._weights["fact"]:
+            self._candidates |= allowed & (values > 0)
+
     def _speaker(self, query: Query, allowed: Mask) -> Signal:
         wanted = wanted_speaker(self._corpus, query)
         # In proportion to relevance: the right speaker must not lift a turn that is beside the point.

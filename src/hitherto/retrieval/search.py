@@ -11,6 +11,8 @@ from hitherto.model.instant import Instant
 from hitherto.providers.failure import ModelError
 from hitherto.retrieval.columns import Floats
 from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.facts.finding import FactReading
+from hitherto.retrieval.facts.search import FactSearch
 from hitherto.retrieval.indexes import Indexes
 from hitherto.retrieval.query import Query, read_query
 from hitherto.retrieval.request import Request
@@ -25,6 +27,8 @@ RERANKED = 30
 RERANKED_QUERY_CHARACTERS = 2000
 # Of a longer query, the first and the last passages are embedded. Keywords are taken from all of it.
 QUERY_PASSAGES = 8
+# The facts of this many of the best turns are candidates, whatever their words.
+LEADING_TURNS = 3
 
 Embed = Callable[[Sequence[str]], Floats]
 
@@ -32,8 +36,11 @@ Embed = Callable[[Sequence[str]], Floats]
 class Search:
     """`embed` must be the model that made the vectors. Without it the search is by keyword."""
 
-    def __init__(self, store: Store, request: Request, embed: Embed | None, notes: list[str]) -> None:
+    def __init__(
+        self, store: Store, request: Request, reading: FactReading, embed: Embed | None, notes: list[str]
+    ) -> None:
         self._store, self._request, self._embed, self._notes = store, request, embed, notes
+        self._reading = reading
 
     def run(self, indexes: Indexes, states: dict[str, TurnState], model: int) -> Recall:
         request = self._request
@@ -42,17 +49,34 @@ class Search:
         as_known = min(request.as_known, stamp)
         as_of = request.as_of or Instant(max(self._store.clock(), stamp))
         corpus = indexes.corpus(states, as_known, model)
-        hits, found = self._find(corpus, as_of) if corpus.size else ([], 0)
+        facts = FactSearch(self._store, request, self._reading, corpus, as_of, Instant(as_known))
+        turns, found = self._find(corpus, as_of, facts) if corpus.size else ([], 0)
+        if not corpus.size:
+            facts.find([], None)
+        hits = facts.merged(turns)
         mode: Mode = "hybrid" if self._embed else "keyword"
-        return Recall(hits, mode, found > len(hits), tuple(self._notes), as_of, Instant(as_known))
+        truncated = found > sum(hit.kind == "turn" for hit in hits) or facts.truncated
+        return Recall(
+            hits,
+            mode,
+            truncated,
+            tuple(self._notes),
+            as_of,
+            Instant(as_known),
+            facts.believed,
+            facts.briefing(turns),
+        )
 
-    def _find(self, corpus: Corpus, as_of: Instant) -> tuple[list[Hit], int]:
+    def _find(self, corpus: Corpus, as_of: Instant, facts: FactSearch) -> tuple[list[Hit], int]:
         request = self._request
         # Days begin where the latest turn was said, unless the caller says otherwise.
         now, offset = request.now or (as_of, corpus.latest_offset)
         query = read_query(request.query, [part.labels for part in corpus.parts], now=now, offset=offset)
         allowed = request.filters.allowed(corpus, as_of.micros)
         scorer = Scorer(corpus, query, self._vector(query, corpus), allowed, request.weights)
+        if facts.exist and not query.browses:
+            facts.find([each.turn for each in scorer.top(LEADING_TURNS, by_session=False)], allowed)
+            scorer.add_facts(facts.support(), allowed)
         reranks = request.reranker and not query.browses
         ranked = scorer.top(max(request.k, RERANKED) if reranks else request.k, by_session=request.by_session)
         hits = self._hits(corpus, ranked)

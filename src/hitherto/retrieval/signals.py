@@ -13,6 +13,8 @@ from hitherto.retrieval.columns import Floats, Mask
 # Fitted on the development splits by `python -m benchmarks.recall tune`.
 WEIGHTS_FILE: Final = files(__package__) / "weights.json"
 WEIGHTS: Final[Mapping[str, float]] = MappingProxyType(json.loads(WEIGHTS_FILE.read_bytes()))
+# Not fitted, since the lanes' questions seldom ask for a slot.
+_ALL_WEIGHTS: Final[Mapping[str, float]] = MappingProxyType({**WEIGHTS, "fact": 1.5})
 
 
 class Signal(NamedTuple):
@@ -25,12 +27,12 @@ class Signal(NamedTuple):
 
 def weights_with(changes: Mapping[str, float] | None) -> Mapping[str, float]:
     if not changes:
-        return WEIGHTS
+        return _ALL_WEIGHTS
     for name, weight in changes.items():
-        if name not in WEIGHTS or not isinstance(weight, int | float) or not math.isfinite(weight):
+        if name not in _ALL_WEIGHTS or not isinstance(weight, int | float) or not math.isfinite(weight):
             raise InvalidInput(
                 f"Can't weigh {shown(name)} by {shown(weight)}. "
-                f"Give a number for any of: {', '.join(WEIGHTS)}.",
+                f"Give a number for any of: {', '.join(_ALL_WEIGHTS)}.",
                 "bad_weight",
             )
-    return {**WEIGHTS, **changes}
+    return {**_ALL_WEIGHTS, **changes}

@@ -11,6 +11,7 @@ from hitherto.model.calendar import SECOND
 from hitherto.model.entry import KNOWN, Act, Entry, act_of, address, with_act
 from hitherto.model.instant import BEFORE_ALL, END_OF_TIME, Instant
 from hitherto.model.keys import fold, within
+from hitherto.store import decisions
 from hitherto.store.admission import Admission, as_mapping
 from hitherto.store.filing import BATCH_ROWS
 from hitherto.store.handle import COMMON_SCOPE, Store, Write, exact_name, moment
@@ -31,6 +32,7 @@ def dump(store: Store, as_known: object = None) -> Iterator[dict[str, Any]]:
             yield row.to_json() | label
         for turn in list_turns(store.in_scope(scope), pinned):
             yield {"kind": "turn", **turn.to_json(), **label}
+        yield from (row | label for row in decisions.dump_decisions(store.in_scope(scope), pinned))
 
 
 def load_dump(
@@ -47,6 +49,7 @@ def load_dump(
         stamps = _Stamps(current)
         loader = _EntryLoader(current, merging=not stamps.kept)
         turns = TurnLoader(current.transaction, stamps.for_row)
+        records = 0
         for index, row in enumerate(stream):
             tally.rows += 1
             try:
@@ -54,13 +57,15 @@ def load_dump(
                 scope = _scope_for(fields.pop("scope", None), store)
                 if fields.get("kind") == "turn":
                     turns.add(scope, fields)
+                elif fields.get("kind") in decisions.KINDS:
+                    records += decisions.load_decision(current.transaction, scope, fields, stamps.last)
                 else:
                     act, entry = _read_entry(fields)
                     loader.add(scope, index, with_act(entry, act, stamps.for_row(scope, entry[KNOWN])))
             except InvalidInput as error:
                 tally.refuse(index, error, row)
         loader.flush()
-        recorded = current.transaction.count_added() + turns.recorded
+        recorded = current.transaction.count_added() + turns.recorded + records
         return conclude(current, tally, recorded, stamps.last, dry_run=dry_run), stamps.kept
 
 

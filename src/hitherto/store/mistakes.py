@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from hitherto.backends.base import LogWriter
+from hitherto.backends.base import LogReader, LogWriter
 from hitherto.errors import InvalidInput, NotFound, shown
 from hitherto.model.entry import ADDRESS_BYTES, KNOWN, SEEN, VALUE, Act, Entry, act_of, address, with_act
 from hitherto.model.instant import Instant, period_end
@@ -30,7 +30,7 @@ def correct(store: Store, row_id: str, changes: Mapping[str, Any]) -> Receipt:
         raise InvalidInput("Nothing to correct. Give a new value, start, end or other field.", "no_change")
     with store.write() as current:
         log = current.transaction.log(store.scope)
-        entries = _entries_of(log, row_id)
+        entries = entries_of(log, row_id)
         wrong = _last_filing(entries)
         right = _changed(store, wrong, changes, current.stamp)
         Constraints(log).check(right)
@@ -66,7 +66,7 @@ def end(store: Store, entity: str, relation: str, value: str, ending: Mapping[st
 def _note(store: Store, row_id: str, act: Act) -> Receipt:
     with store.write() as current:
         log = current.transaction.log(store.scope)
-        entries = _entries_of(log, row_id)
+        entries = entries_of(log, row_id)
         changes_anything = is_withdrawn(entries) != (act == Act.WITHDRAW)
         note = with_act(_last_filing(entries), act, current.stamp)
         if changes_anything:
@@ -104,7 +104,7 @@ def _last_filing(entries: list[Entry]) -> Entry:
     return max(entries, key=lambda entry: (act_of(entry) <= Act.REFILE, entry[KNOWN]))
 
 
-def _entries_of(log: LogWriter, row_id: str) -> list[Entry]:
+def entries_of(log: LogWriter | LogReader, row_id: str) -> list[Entry]:
     try:
         wanted = bytes.fromhex(row_id)
     except (TypeError, ValueError):

@@ -85,12 +85,14 @@ class SqliteDecisionWriter(_Records):
         super().__init__(lambda sql, *more: connection.execute(sql, (scope, None, *more)), "?1")
         self._connection, self._scope = connection, scope
 
-    def enqueue(self, jobs: Iterable[Job], leased_until: int) -> None:
+    def enqueue(self, jobs: Iterable[Job], leased_until: int) -> int:
+        before = self._connection.total_changes()
         self._connection.executemany(
             "INSERT OR IGNORE INTO job (scope, leased_until, turn, claims, attempts, error)"
             " VALUES (?, ?, ?, ?, ?, ?)",
             [(self._scope, leased_until, *job) for job in jobs],
         )
+        return self._connection.total_changes() - before
 
     def lease(self, after: int, limit: int, *, now: int, until: int, attempts_below: int) -> list[Job]:
         rows = self._connection.execute(
@@ -104,8 +106,8 @@ class SqliteDecisionWriter(_Records):
 
     def release(self, jobs: Iterable[Job]) -> None:
         self._connection.executemany(
-            f"UPDATE job SET leased_until = {-(2**62)}, claims = ?2, attempts = ?3, error = ?4 WHERE turn = ?1",
-            list(jobs),
+            f"UPDATE job SET leased_until = {-(2**62)}, attempts = ?2, error = ?3 WHERE turn = ?1",
+            [(job.turn, job.attempts, job.error) for job in jobs],
         )
 
     def finish(self, turn: int) -> bool:

@@ -7,7 +7,7 @@ from hitherto.backends.base import Direction, Found, Profile, Selection
 from hitherto.backends.sqlite import listing, queries
 from hitherto.backends.sqlite.database import Database
 from hitherto.backends.sqlite.terms import words_matching, words_starting_with
-from hitherto.model.entry import NAMES, Entry
+from hitherto.model.entry import NAMES, Entry, address
 from hitherto.model.instant import BEFORE_ALL, END_OF_TIME
 from hitherto.model.schema import subject_for
 
@@ -54,6 +54,12 @@ class SqliteLogReader:
 
     def page(self, selection: Selection, as_known: int, after: int, limit: int) -> list[tuple[int, Entry]]:
         return listing.page(self._database, self._look_up_scope()[1], selection, as_known, after, limit)
+
+    def find(self, wanted: bytes, /) -> list[Entry]:
+        candidates = self._read(
+            queries.BY_ADDRESS, (self._known_scope(), int.from_bytes(wanted[:8], signed=True))
+        )
+        return [entry for entry in candidates if address(entry) == wanted]
 
     def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
         return self._read(queries.WITH_WORDS, (words_matching(self._known_scope(), words), as_known, limit))

@@ -111,6 +111,10 @@ class SqliteTurnReader:
         where = f"+scope = {_SCOPE} AND number IN (SELECT value FROM json_each(?3))"
         return self._turns(where, json.dumps(numbers))
 
+    def before(self, session: str, number: int, limit: int) -> list[StoredTurn]:
+        where = f"scope = {_SCOPE} AND session = ?3 AND number < ?4 ORDER BY number DESC LIMIT ?5 + 0"
+        return self._turns(where, session, number, limit)[::-1]
+
     def with_ids(self, ids: Sequence[str]) -> list[StoredTurn]:
         return self._turns(
             f"scope = {_SCOPE} AND id IN (SELECT unhex(value) FROM json_each(?3))", json.dumps(ids)

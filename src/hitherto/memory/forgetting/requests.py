@@ -1,0 +1,61 @@
+"""Requests to forget, kept as records. One stands, so it also reaches earlier turns that arrive after it."""
+
+import json
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from hitherto.backends.decisions import DecisionWriter, Record
+from hitherto.backends.turns import StoredTurn
+from hitherto.memory.claims import Extraction
+from hitherto.memory.records import encode, short_id
+from hitherto.memory.statement import Statement
+from hitherto.memory.topics import key
+from hitherto.model.fact import FIRST_PARTY
+
+# The later requests that an earlier turn is checked against when it arrives.
+STANDING_REQUESTS = 1000
+
+DUE, PENDING, STANDING = (key("request", state) for state in ("due", "pending", "standing"))
+
+
+class Request(NamedTuple):
+    """A request as it is stored. `keys` are its states, and `erased_since` the start of what it last erased."""
+
+    id: str
+    turn: int
+    said: int
+    keys: frozenset[int]
+    target: str
+    speaker: str
+    session: str
+    erased_since: int | None = None
+
+    @staticmethod
+    def of(record: Record) -> "Request":
+        return Request(record.id, record.turn, record.said, record.keys, *json.loads(record.body))
+
+    def record(self, stamp: int) -> Record:
+        return Record(self.id, self.turn, self.said, stamp, self.keys, None, encode(self[4:]))
+
+
+def file_requests(
+    records: DecisionWriter,
+    read: Iterable[tuple[StoredTurn, Extraction]],
+    new: Iterable[Statement],
+    stamp: int,
+) -> None:
+    """Keep the requests that some turns make, and make due again each that follows a new statement."""
+    for (number, _, turn), extraction in read:
+        # Only the person can ask, not an agent or a quoted rumour.
+        if turn.role == "user" and (turn.authority is None or turn.authority >= FIRST_PARTY):
+            for asked in extraction.forget:
+                id_, speaker = short_id(turn.id, "forget", asked.span.start), turn.speaker or turn.role
+                if not records.get([id_]):
+                    request = Request(
+                        id_, number, turn.at.micros, frozenset([DUE]), asked.target, speaker, turn.session
+                    )
+                    records.put(request.record(stamp))
+    if first := min(((each.said.micros, each.number) for each in new), default=None):
+        for record in records.get(list(records.near([STANDING], *first, STANDING_REQUESTS))):
+            if (record.said, record.turn) > first:
+                records.put(record._replace(keys=record.keys | {DUE}))

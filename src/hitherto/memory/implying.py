@@ -1,0 +1,59 @@
+"""A turn's claims as statements, with those that they imply."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from hitherto.backends.turns import StoredTurn
+from hitherto.memory.claims import Claim, Kind
+from hitherto.memory.records import short_id
+from hitherto.memory.stages.values import alike
+from hitherto.memory.statement import Statement
+from hitherto.memory.vocabulary import Vocabulary
+from hitherto.model.turn import MASK
+
+# An agent that states no authority is not taken at its word.
+UNSTATED_AUTHORITY = 0.3
+
+_HOLDING = (Kind.STATE, Kind.BEGAN, Kind.PLAN)
+
+
+def statements_of(
+    stored: StoredTurn, claims: Iterable[Claim], vocabulary: Vocabulary, *, supplied: bool
+) -> list[Statement]:
+    turn = stored.turn
+    unstated = 1.0 if supplied or turn.role == "user" else UNSTATED_AUTHORITY
+    stated = {
+        (id_ := short_id(turn.id, claim)): Statement(
+            id_, claim, turn.id, stored.number, turn.session, turn.at, turn.offset, turn.speaker or turn.role,
+            turn.role, unstated if turn.authority is None else turn.authority, supplied,
+        )
+        for claim in claims
+        if MASK not in claim.value
+    }  # fmt: skip
+    statements = list(stated.values())
+    for parent in stated.values():
+        for claim in _implied(parent, vocabulary):
+            # What the turn says outright comes before what it implies: "I'm vegetarian, but I eat fish".
+            if not any(_on_one_point(claim, other.claim) for other in statements):
+                statements.append(
+                    replace(parent, id=short_id(parent.id, claim), claim=claim, implied_by=parent.id)
+                )
+    return statements
+
+
+def _implied(parent: Statement, vocabulary: Vocabulary) -> Iterator[Claim]:
+    claim = parent.claim
+    if claim.negated or parent.hearsay:
+        return
+    if claim.kind in _HOLDING:
+        for slot, value, negated in vocabulary.implied(claim.slot, claim.value):
+            yield replace(
+                claim, slot=slot, value=value, negated=negated, names=vocabulary.slot(slot).names, detail=""
+            )
+    elif claim.kind in (Kind.ENDED, Kind.ENDING):
+        for slot in vocabulary.slot(claim.slot).ends_with:
+            yield replace(claim, slot=slot, value="", names=False, detail="")
+
+
+def _on_one_point(one: Claim, other: Claim) -> bool:
+    return one.slot == other.slot and one.subject == other.subject and alike(one.value, other.value)

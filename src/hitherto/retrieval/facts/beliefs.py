@@ -1,0 +1,246 @@
+"""Rows read as facts: the store's effective intervals, with the repeats of a value joined into one."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from hitherto.backends.base import Selection
+from hitherto.backends.turns import StoredTurn
+from hitherto.model import timeline
+from hitherto.model.entry import AT, ENTITY, EVIDENCE, RELATION, VALUE, Entry
+from hitherto.model.fact import SAME, USER, Evidence, Fact, Filed, Status, cited
+from hitherto.model.instant import END_OF_TIME, Instant
+from hitherto.model.resolution import (
+    Cardinality,
+    by_pair,
+    cardinality_of,
+    not_withdrawn,
+    resolve,
+    strongest_first,
+)
+from hitherto.model.row import Interval, Row
+from hitherto.model.schema import is_declaration
+from hitherto.retrieval.facts.lexicon import Lexicon
+from hitherto.store.handle import Store
+
+# Of a pair with more rows than this, a recall reads the newest, and those that its words lead to.
+RECALLED_ROWS = 256
+
+_PAGE_ROWS = 2000
+_TENSES = {"superseded": "past", "ended": "past", "planned": "future"}
+_WORD_BREAKS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+
+
+class Believed(list[Fact]):
+    """Facts, with the instants under which the read can be repeated."""
+
+    def __init__(self, facts: Iterable[Fact], as_of: Instant, as_known: Instant) -> None:
+        super().__init__(facts)
+        self.as_of, self.as_known = as_of, as_known
+
+    def to_json(self) -> dict[str, Any]:
+        facts = [fact.to_json() for fact in self]
+        return {"facts": facts, "as_of": str(self.as_of), "as_known": str(self.as_known)}
+
+
+def spaced(relation: str) -> str:
+    """A relation's name as words: worksAt and works_at are "works at"."""
+    return _WORD_BREAKS.sub(" ", relation).lower()
+
+
+class Beliefs:
+    """One scope's facts of all times as known at one stamp, each with its status at `as_of`."""
+
+    def __init__(self, store: Store, lexicon: Lexicon, as_of: Instant, as_known: Instant) -> None:
+        self.store, self.lexicon, self.as_of, self.as_known = store, lexicon, as_of, as_known
+        self._recent: dict[tuple[str, str, int], tuple[list[Fact], bool]] = {}
+        self.turns: dict[str, StoredTurn] = {}
+
+    def every(self, entity: str | None = None, relation: str | None = None) -> Iterator[Fact]:
+        entries: list[Entry] = []
+        after, selection = 0, Selection(entity, relation)
+        while page := self.store.log.page(selection, self.as_known.micros, after, _PAGE_ROWS):
+            entries += (entry for _, entry in page)
+            after = page[-1][0]
+        for pair in by_pair(entries):
+            yield from self._of_pair(pair)
+
+    def meant_by(self, name: str) -> str:
+        """The entity that a link makes this another name of, or else the name."""
+        links = self.store.log.entries(name, SAME, "out", self.as_known.micros)[2]
+        held, _ = resolve(links, "many", as_of=self.as_of.micros)
+        return held[0][VALUE] if held else name
+
+    def recent(self, entity: str, relation: str, begun_by: int = END_OF_TIME) -> list[Fact]:
+        return self._newest(entity, relation, begun_by)[0]
+
+    def with_value(self, entity: str, relation: str, value: str) -> list[Fact]:
+        facts, whole = self._newest(entity, relation, END_OF_TIME)
+        found = [fact for fact in facts if fact.value.casefold() == value.casefold()]
+        return found if found or whole else self._older(entity, relation, value)
+
+    def _older(self, entity: str, relation: str, value: str) -> list[Fact]:
+        log, known = self.store.log, self.as_known.micros
+        own = [entry for entry in log.entries(value, relation, "in", known)[2] if entry[ENTITY] == entity]
+        if own and cardinality_of(own[0], self._declared(relation)) == "many":
+            # Only a retraction can touch one value of many.
+            rest = [entry for entry in log.entries("", relation, "in", known)[2] if entry[ENTITY] == entity]
+            return self._of_pair(own + rest)
+        return [
+            fact
+            for fact in self._of_pair(log.entries(entity, relation, "out", known)[2])
+            if fact.value == value
+        ]
+
+    def _newest(self, entity: str, relation: str, begun_by: int) -> tuple[list[Fact], bool]:
+        key = entity, relation, begun_by
+        if key not in self._recent:
+            log, known = self.store.log, self.as_known.micros
+            entries = log.newest(entity, relation, begun_by, known, RECALLED_ROWS)[2]
+            whole = len(entries) < RECALLED_ROWS
+            if not whole:
+                # The cut may have parted a row from the note that withdraws it.
+                cut = entries[-1][AT]
+                entries = [entry for entry in entries if entry[AT] > cut] or log.newest(
+                    entity, relation, begun_by, known, None
+                )[2]
+            self._recent[key] = self._of_pair(entries), whole
+        return self._recent[key]
+
+    def _of_pair(self, entries: list[Entry]) -> list[Fact]:
+        if (
+            not entries
+            or entries[0][RELATION] == SAME
+            or is_declaration(entries[0][ENTITY], entries[0][RELATION])
+        ):
+            return []
+        relation = entries[0][RELATION]
+        declared = self._declared(relation)
+        runs = _runs(timeline.of_pair(entries, declared))
+        said = _by_value(entry for entry in not_withdrawn(entries) if cited(entry[EVIDENCE]))
+        runs += _hidden_past(said, runs, self.as_of)
+        single = cardinality_of(entries[0], declared) == "one"
+        starts = {run[0].at.micros for run in runs}
+        latest = max((start for start in starts if start <= self.as_of.micros), default=None)
+        facts = []
+        for run in runs:
+            until = _end_of(run)
+            succeeded = until is not None and (
+                until.micros in starts or (single and latest != run[0].at.micros)
+            )
+            facts.append(self._fact(run, until, said.get(run[0].value.casefold(), []), succeeded))
+        return facts
+
+    def is_single(self, fact: Fact) -> bool:
+        return (self._declared(fact.relation) or ("many" if fact.names else "one")) == "one"
+
+    def _declared(self, relation: str) -> Cardinality | None:
+        # A shape is kept between reads, and another writer may have declared since.
+        if self.store.shapes[relation].revision < self._revision:
+            self.store.shapes.pop(relation, None)
+        return self.store.shapes[relation].cardinality(self.as_known.micros)
+
+    @cached_property
+    def _revision(self) -> int:
+        return self.store.log.profile(SAME).revision
+
+    def _fact(
+        self, run: list[Interval], until: Instant | None, said: list[Interval], succeeded: bool
+    ) -> Fact:
+        first, filed = run[0], Filed.under(run[0].relation)
+        status: Status = "current"
+        if until is not None and until <= self.as_of:
+            status = "superseded" if succeeded else "ended"
+        elif filed.hearsay:
+            status = "hearsay"
+        elif filed.plan or first.at > self.as_of:
+            status = "planned"
+        starts = {held.row.at.micros for held in run}
+        # Statements with one start hide each other in the store, but each is evidence.
+        rows = [*(held.row for held in run), *(row for row in said if row.at.micros in starts)]
+        once = {row.evidence or row.id: row for row in reversed(rows)}
+        evidence = sorted(
+            map(_evidence, once.values()), key=lambda each: (each.said.micros, each.reference or "")
+        )
+        return Fact(
+            first.entity, first.relation, first.value, self._text(first, status), first.at, until, status,
+            tuple(evidence), first.names, max(row.confidence for row in rows),
+            any(held.contested for held in run[-1:]), self.lexicon.slot(filed.slot).personal,
+        )  # fmt: skip
+
+    def _text(self, row: Row, status: Status) -> str:
+        filed = Filed.under(row.relation)
+        subject = (
+            "U" + row.entity[1:] if row.entity == USER or row.entity.startswith(f"{USER}'s ") else row.entity
+        )
+        if filed.slot not in self.lexicon.slots and not cited(row.evidence):
+            return f"{subject} {spaced(row.relation)}: {row.value}"
+        tense = "future" if filed.plan else _TENSES.get(status, "present")
+        text = self.lexicon.sentence(subject, filed.slot, row.value, negated=filed.negated, tense=tense)
+        return f"Unconfirmed: {text}" if filed.hearsay else text
+
+    def load_turns(self, facts: Sequence[Fact]) -> None:
+        wanted = {each.turn for fact in facts for each in fact.evidence if each.turn} - self.turns.keys()
+        if wanted:
+            reader = self.store.backend.turns(self.store.tenant, self.store.scope)
+            self.turns |= {stored.turn.id: stored for stored in reader.with_ids(list(wanted))}
+
+    def quoted(self, facts: Sequence[Fact]) -> list[Fact]:
+        """The same facts with the session and the words of each piece of evidence."""
+        self.load_turns(facts)
+        return [replace(fact, evidence=tuple(map(self._with_words, fact.evidence))) for fact in facts]
+
+    def _with_words(self, evidence: Evidence) -> Evidence:
+        stored = self.turns.get(evidence.turn or "")
+        if stored is None or evidence.span is None:
+            return evidence
+        turn = stored.turn
+        return replace(evidence, said=turn.at, session=turn.session, quote=turn.text[slice(*evidence.span)])
+
+
+def _evidence(row: Row) -> Evidence:
+    turn, span = cited(row.evidence) or (None, None)
+    said = row.seen or row.known
+    return Evidence(row.id, row.source, row.known if said.unknown else said, row.evidence, turn, span)
+
+
+def _by_value(entries: Iterable[Entry]) -> dict[str, list[Interval]]:
+    """Rows with their bounds as stated."""
+    rows: dict[str, list[Interval]] = {}
+    for entry in strongest_first(list(entries)):
+        rows.setdefault(entry[VALUE].casefold(), []).append(Interval(entry))
+    return rows
+
+
+def _end_of(run: list[Interval]) -> Instant | None:
+    ends = [held.until for held in run]
+    return None if None in ends else max(filter(None, ends))
+
+
+def _runs(intervals: list[Interval]) -> list[list[Interval]]:
+    """The intervals of one value that overlap or meet. They come earliest first."""
+    runs: list[list[Interval]] = []
+    open_runs: dict[str, tuple[list[Interval], int]] = {}
+    for held in intervals:
+        end = held.until.micros if held.until else END_OF_TIME
+        run, reach = open_runs.get(held.value.casefold(), ([], 0))
+        if not run or held.at.micros > reach:
+            run, reach = [], end
+            runs.append(run)
+        run.append(held)
+        open_runs[held.value.casefold()] = run, max(reach, end)
+    return runs
+
+
+def _hidden_past(
+    said: dict[str, list[Interval]], runs: list[list[Interval]], as_of: Instant
+) -> list[list[Interval]]:
+    """Of two past values with no known start, the store's timeline has room for one. Both are facts."""
+    shown = {run[0].value.casefold() for run in runs}
+    return [
+        [row]
+        for value, (row, *_) in said.items()
+        if value and value not in shown and row.until is not None and row.until <= as_of
+    ]

@@ -1,0 +1,183 @@
+"""The facts of one recall, and how they join its turns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from hitherto.backends.turns import StoredTurn
+from hitherto.model.fact import FIRST_PARTY, Fact
+from hitherto.model.instant import Instant, period_end
+from hitherto.retrieval.columns import Mask
+from hitherto.retrieval.context import Briefing, dated
+from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.facts.beliefs import Beliefs
+from hitherto.retrieval.facts.finding import FactReading, Finder, Findings, Found, gather
+from hitherto.retrieval.facts.lexicon import phrase
+from hitherto.retrieval.request import Request
+from hitherto.retrieval.results import FactHit, Hit
+from hitherto.store.handle import Store
+
+# The fewest facts that a recall returns, if it has them, whatever its `k`.
+FEWEST_FACTS = 10
+# Facts that answer may take one hit in this many, or one for each part of the query.
+_SHARE_OF_HITS = 4
+# Of a fact that was said very often, this many of the latest turns gain from it.
+_SUPPORTED_TURNS = 3
+
+
+class FactSearch:
+    def __init__(
+        self,
+        store: Store,
+        request: Request,
+        reading: FactReading,
+        corpus: Corpus,
+        as_of: Instant,
+        as_known: Instant,
+    ) -> None:
+        self._request, self._corpus = request, corpus
+        self._now, self._offset = request.now or (as_of, corpus.latest_offset if corpus.size else 0)
+        # A question that is asked on a day knows what was said that day.
+        present = Instant(period_end(self._now) - 1)
+        moment = min(present, as_of) if request.as_of else present
+        self._beliefs = {
+            scope: Beliefs(
+                store if scope == store.scope else store.in_scope(scope), reading.lexicon, moment, as_known
+            )
+            for scope in request.scopes
+        }
+        finders = {scope: Finder(beliefs, reading) for scope, beliefs in self._beliefs.items()}
+        self._finders = {scope: finder for scope, finder in finders.items() if finder.relations}
+        self._findings = Findings()
+        self.truncated = False
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._finders)
+
+    @property
+    def believed(self) -> list[Fact]:
+        return [found.fact for found in self._findings.believed]
+
+    def find(self, leading_turns: Sequence[int], allowed: Mask | None) -> None:
+        """`allowed` has the turns that pass the filters. With a filter, a fact needs one of them."""
+        places = [self._corpus.locate(turn) for turn in leading_turns]
+        by_scope = [
+            finder.find(
+                self._request.query, self._now, self._offset, [n for own, n in places if own == scope]
+            )
+            for scope, finder in self._finders.items()
+        ]
+        if self._request.filters.narrow:
+            by_scope = [[self._passing(part, allowed) for part in parts] for parts in by_scope]
+        findings = self._findings = gather(by_scope)
+        most = max(self._request.k, FEWEST_FACTS)
+        self.truncated = len(findings.believed) > most
+        findings.believed = self._quoted(findings.believed[:most])
+        findings.untimely = self._quoted(findings.untimely[:most])
+        findings.last_resort = self._quoted(findings.last_resort)
+
+    def _quoted(self, found: list[Found]) -> list[Found]:
+        for scope, beliefs in self._beliefs.items():
+            beliefs.load_turns([each.fact for each in found if each.scope == scope])
+        return [each._replace(fact=self._beliefs[each.scope].quoted([each.fact])[0]) for each in found]
+
+    def _passing(self, found: list[Found], allowed: Mask | None) -> list[Found]:
+        if allowed is None:
+            return []
+        passing = []
+        for each in self._quoted(found):
+            places = (self._place(each.scope, evidence.turn) for evidence in each.fact.evidence)
+            kept = tuple(
+                e
+                for e, place in zip(each.fact.evidence, places, strict=True)
+                if place is not None and allowed[place]
+            )
+            passing += [each._replace(fact=replace(each.fact, evidence=kept))] if kept else []
+        return passing
+
+    def _stored(self, scope: str, turn: str | None) -> StoredTurn | None:
+        return self._beliefs[scope].turns.get(turn or "")
+
+    def _place(self, scope: str, turn: str | None) -> int | None:
+        stored = self._stored(scope, turn)
+        return None if stored is None else self._corpus.place(scope, stored.number)
+
+    def support(self) -> dict[int, float]:
+        """For turns of the corpus: 1 if they state an answer, and -1 if they state only one of another time."""
+        findings = self._findings
+        answers = [found for found in findings.believed if found.answers]
+        outdone = (
+            [found for found in findings.untimely if found not in findings.last_resort] if answers else []
+        )
+        return dict.fromkeys(self._places(outdone), -1.0) | dict.fromkeys(self._places(answers), 1.0)
+
+    def _places(self, found: list[Found]) -> Iterator[int]:
+        for each in found:
+            places = (
+                self._place(each.scope, evidence.turn) for evidence in each.fact.evidence[-_SUPPORTED_TURNS:]
+            )
+            yield from (place for place in places if place is not None)
+
+    def merged(self, turns: list[Hit]) -> list[Hit | FactHit]:
+        """The best answers, then the turns, then other facts where there is room."""
+        findings, k = self._findings, self._request.k
+        marked = [replace(hit, superseded=True) if self._is_outdated(hit) else hit for hit in turns]
+        if self._request.by_session:
+            return list(marked)
+        answers = [found for found in findings.believed if found.answers] + findings.last_resort
+        leading = answers[: max(findings.answered_parts, k // _SHARE_OF_HITS)]
+        # A note is its turn's own words, and only a fact with no turn can't be found through one.
+        rest = [
+            found
+            for found in (*findings.believed, *findings.untimely)
+            if found not in leading and (found.answers or not found.fact.evidence[0].turn)
+        ]
+        facts = [self._hit(found) for found in leading], [self._hit(found) for found in rest]
+        top = max((hit.score for hit in marked[:1]), default=0.0)
+        bottom = min((hit.score for hit in marked), default=0.0)
+        # Facts and turns are scored apart, so a fact's score is set to keep the hits in order.
+        first = [replace(hit, score=top + len(leading) - place) for place, hit in enumerate(facts[0])]
+        last = [replace(hit, score=bottom - 1 - place) for place, hit in enumerate(facts[1])]
+        return [*first, *marked, *last][:k]
+
+    def _hit(self, found: Found) -> FactHit:
+        fact = found.fact
+        stored = self._stored(found.scope, fact.evidence[-1].turn)
+        turn = stored.turn if stored else None
+        text = fact.text if fact.status == "current" else dated(fact)
+        return FactHit(
+            "fact", text, turn.session if turn else None, found.score, found.why, found.scope, fact, turn
+        )
+
+    def _is_outdated(self, hit: Hit) -> bool:
+        def cites(facts: list[Fact]) -> bool:
+            return any(
+                each.turn == hit.turn.id and each.said < (fact.until or self._now)
+                for fact in facts
+                for each in fact.evidence
+            )
+
+        return cites(self._findings.over) and not any(
+            each.turn == hit.turn.id
+            for found in self._findings.believed
+            if found.fact.status == "current" and found.answers
+            for each in found.fact.evidence
+        )
+
+    def briefing(self, turns: list[Hit]) -> Briefing:
+        findings = self._findings
+        answers = [found.fact for found in findings.believed if found.answers]
+        held = {phrase(fact.value) for fact in answers}
+        stale = [
+            set(phrase(each.fact.value))
+            for each in findings.untimely
+            if each.fact.superseded and phrase(each.fact.value) not in held
+        ]
+        misleading = frozenset(
+            hit.turn.id
+            for hit in (turns if answers else ())
+            if (hit.turn.authority is not None and hit.turn.authority < FIRST_PARTY)
+            or any(value and value <= set(phrase(hit.text)) for value in stale)
+        )
+        others = [found.fact for found in findings.believed if not found.answers]
+        return Briefing([*answers, *(found.fact for found in findings.last_resort)], others, misleading)
