@@ -1,11 +1,12 @@
 """Ten times the facts: ten copies of the graph under different names, so that each call has the same rows."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 from benchmarks.cronquestions.calls import Call
-from benchmarks.cronquestions.data import LaneError, read_facts, write_facts
+from benchmarks.cronquestions.data import Fact, LaneError, read_facts, write_facts
 from benchmarks.cronquestions.driving import Store
 from benchmarks.cronquestions.latency import race
 from benchmarks.cronquestions.loading import load_apart
@@ -17,20 +18,12 @@ _COPIES = 10
 
 def measure_tenfold(facts: Path, calls: list[Call], small: dict[str, Store], scratch: Path) -> dict[str, Any]:
     """`small` has the floor and the wire store at their first size, to be timed beside the large ones."""
-    larger = scratch / "tenfold.txt"
-    # Each copy has its own order, or a row would always land on the page that its twin has just loaded.
-    graph = list(read_facts(facts))
-    write_facts(
-        larger,
-        (
-            fact._replace(entity=_name(fact.entity, copy), value=_name(fact.value, copy))
-            for row in range(len(graph))
-            for copy in range(_COPIES)
-            for fact in [graph[(row + copy * len(graph) // _COPIES) % len(graph)]]
-        ),
-    )
-    loads = {name: load_apart(name, larger, scratch / f"tenfold-{name}.db") for name in small}
     asked = [call for call in calls if call.kind == "at"]
+    if not asked:
+        raise LaneError("No question asks about a year, so --tenfold has nothing to time. Leave it out.")
+    larger = scratch / "tenfold.txt"
+    write_facts(larger, _copies(list(read_facts(facts))))
+    loads = {name: load_apart(name, larger, scratch / f"tenfold-{name}.db") for name in small}
     spread = [call._replace(entity=_name(call.entity, place % _COPIES)) for place, call in enumerate(asked)]
     with (
         closing(Floor(scratch / "tenfold-floor.db")) as floor,
@@ -48,6 +41,14 @@ def measure_tenfold(facts: Path, calls: list[Call], small: dict[str, Store], scr
         name: {"load": loads[name], "at": timed[f"large {name}"]["at"], "at_before": timed[name]["at"]}
         for name in small
     }
+
+
+def _copies(graph: list[Fact]) -> Iterator[Fact]:
+    """Each copy starts elsewhere, or a row would always land on the page that its twin has just loaded."""
+    for row in range(len(graph)):
+        for copy in range(_COPIES):
+            fact = graph[(row + copy * len(graph) // _COPIES) % len(graph)]
+            yield fact._replace(entity=_name(fact.entity, copy), value=_name(fact.value, copy))
 
 
 def _name(name: str, copy: int) -> str:
