@@ -11,8 +11,7 @@ from collections import deque
 from collections.abc import Iterator
 from typing import TypeAlias
 
-# Characters in a quoted cell that spans lines. Past this, its opening quote counts as stray.
-QUOTED_CHARS = 2**20
+from hitherto import limits
 
 _TO_CLOSING_QUOTE = re.compile(r'(?:[^"]++|"")*+')
 _OPENING_QUOTE = re.compile(r' *+"')
@@ -83,7 +82,7 @@ class Splitter:
             following = self.ahead.popleft() if self.ahead else next(self._lines, None)
             if following:
                 taken.append(following)
-            if not following or size > QUOTED_CHARS:
+            if not following or size > limits.QUOTED_CHARS:
                 return None
             line, at = following[1], 0
         closing = self._after_quote.match(line, end)

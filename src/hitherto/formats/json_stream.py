@@ -12,8 +12,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
+from hitherto import limits
 from hitherto.errors import FileError, shown
-from hitherto.formats.source import LINE_CHARS, Source
+from hitherto.formats.source import Source
 
 LINES_SUFFIXES = (".jsonl", ".ndjson")
 
@@ -189,9 +190,9 @@ class _Document:
     def _read_more(self) -> bool:
         """At least double the unread text, so that decoding a long item again stays linear."""
         unread = len(self._text) - self._at
-        if unread > LINE_CHARS:
+        if unread > limits.LINE_CHARS:
             raise FileError(
-                f"{self._name}, line {self._line}: one item is longer than {LINE_CHARS:,} characters. "
+                f"{self._name}, line {self._line}: one item is longer than {limits.LINE_CHARS:,} characters. "
                 "Make the file a list of rows, or JSON Lines.",
                 "line_too_long",
             )

@@ -14,11 +14,9 @@ from itertools import chain
 from pathlib import Path, PurePath
 from typing import IO, Any, TypeAlias
 
+from hitherto import limits
 from hitherto.errors import FileError, InvalidInput, shown
 from hitherto.formats.encoding import Decoder
-
-# Characters in one line of a table or of JSON Lines, and in one item of a JSON list.
-LINE_CHARS = 32 * 2**20
 
 DATABASE_SIGNATURE = b"SQLite format 3\0"
 
@@ -83,9 +81,9 @@ class Source:
                 yield lines
             else:
                 unfinished += chunk
-            if len(unfinished) > LINE_CHARS:
+            if len(unfinished) > limits.LINE_CHARS:
                 raise FileError(
-                    f"{self.name}, line {count + 1}: the line is longer than {LINE_CHARS:,} characters. "
+                    f"{self.name}, line {count + 1}: the line is longer than {limits.LINE_CHARS:,} characters. "
                     "Put each row on a line of its own.",
                     "line_too_long",
                 )

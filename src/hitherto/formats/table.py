@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from itertools import chain, islice
 
+from hitherto import limits
 from hitherto.errors import FileError
 from hitherto.formats.cells import Line, Splitter
 from hitherto.formats.columns import ColumnFinder, key_of
@@ -13,10 +14,6 @@ from hitherto.formats.formula_guard import unguard
 from hitherto.formats.notes import Notes
 from hitherto.formats.records import OWN_PREFIX, Header, Record
 from hitherto.formats.source import Source
-
-# The header is looked for in this many lines.
-TITLE_LINES = 100
-COLUMNS = 16_384
 
 _SEPARATORS = "\t,;|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t]*\s*', re.IGNORECASE)
@@ -29,7 +26,7 @@ _BAD_QUOTES = (
 
 def read_table(source: Source, finder: ColumnFinder, separator: str | None, notes: Notes) -> Iterator[Record]:
     lines: Iterator[Line] = enumerate(source.lines(), 1)
-    top = list(islice(lines, TITLE_LINES))
+    top = list(islice(lines, limits.TITLE_LINES))
     if top and (declared := _SEPARATOR_LINE.fullmatch(top[0][1])):
         separator, top = separator or declared[1], top[1:]
     separators = separator or _SEPARATORS
@@ -55,8 +52,10 @@ def read_table(source: Source, finder: ColumnFinder, separator: str | None, note
 
 
 def _cells_of(line: str, separator: str) -> list[str]:
-    if line.count(separator) >= COLUMNS:
-        raise FileError(f"The table has more than {COLUMNS:,} columns. Put each row on a line.", "too_wide")
+    if line.count(separator) >= limits.COLUMNS:
+        raise FileError(
+            f"The table has more than {limits.COLUMNS:,} columns. Put each row on a line.", "too_wide"
+        )
     return Splitter(separator, iter(()), 0).split(line) or []
 
 
