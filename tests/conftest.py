@@ -35,6 +35,14 @@ def shared():
     return SHARED
 
 
+@pytest.fixture(scope="session")
+def default_embedder():
+    """For tests that need the real model, which is downloaded once."""
+    with hitherto.open(":memory:", embedder="default") as db:
+        if notes := db.remember("Is the model here?").notes:
+            _missing(notes[0])
+
+
 class Clock:
     """A clock that moves only when a test moves it."""
 

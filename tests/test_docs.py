@@ -33,7 +33,9 @@ def shell(command):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
+def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch, request):
+    if any("remember" in block for _, block in examples(page)):
+        request.getfixturevalue("default_embedder")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("HITHERTO_DB", raising=False)
@@ -49,7 +51,7 @@ def test_examples_print_what_the_page_shows(page, tmp_path, monkeypatch):
             assert doctest.OutputChecker().check_output(shown, printed, FLAGS), f"{command}\n{printed}"
 
 
-def test_the_demo_shows_a_late_correction_under_both_clocks_and_a_recall():
+def test_the_demo_shows_a_late_correction_under_both_clocks_and_a_recall(default_embedder):
     demo = shell(f"sh '{ROOT / 'examples' / 'demo.sh'}'")
     assert demo.returncode == 0, demo.stdout
     assert re.search(r"(?s)1 February.*Mira Sand.*in April\?.*Tomas Reyl.*dog called.*Biscuit", demo.stdout)

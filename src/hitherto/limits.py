@@ -20,5 +20,12 @@ WRITE_WAIT_SECONDS = 600
 # Distinct words in a search of assertions.
 SEARCH_WORDS = 64
 
+# Characters in one line of a table or of JSON Lines, and in one item of a JSON list.
+LINE_CHARS = 32 * 2**20
+# Characters in a quoted cell that spans lines. Past this, its opening quote counts as stray.
+QUOTED_CHARS = 2**20
+# A table's header is looked for in this many lines.
+TITLE_LINES = 100
+COLUMNS = 16_384
 # Refusals that an import's receipt lists. All are counted, and all reach `on_refused`.
 IMPORT_REASONS = 1000

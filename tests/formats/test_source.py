@@ -3,6 +3,7 @@ import io
 
 import pytest
 
+from hitherto import limits
 from hitherto.errors import FileError, InvalidInput
 from hitherto.formats import source as source_module
 from hitherto.formats.source import open_source
@@ -92,7 +93,7 @@ def test_lines_end_only_at_line_ends_wherever_a_block_ends(monkeypatch, block):
 
 
 def test_an_endless_line_is_refused(monkeypatch):
-    monkeypatch.setattr(source_module, "LINE_CHARS", 100)
+    monkeypatch.setattr(limits, "LINE_CHARS", 100)
     assert "line 2" in failure(b"a\n" + b"x" * 101).message
 
 

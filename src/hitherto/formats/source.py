@@ -83,7 +83,7 @@ class Source:
                 unfinished += chunk
             if len(unfinished) > limits.LINE_CHARS:
                 raise FileError(
-                    f"{self.name}, line {count + 1}: the line is longer than {limits.LINE_CHARS:,} characters. "
+                    f"{self.name}, line {count + 1}: the line has over {limits.LINE_CHARS:,} characters. "
                     "Put each row on a line of its own.",
                     "line_too_long",
                 )
