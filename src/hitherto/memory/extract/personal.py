@@ -43,6 +43,12 @@ _ANY_SHAPE = re.compile("|".join(f"(?P<{kind}>{shape})" for kind, shape in _SHAP
 _HEALTH_CLASSES = ("condition", "drug", "care")
 
 
+def town_of(address: str) -> str:
+    """The first part after the street that is neither a flat nor a postcode."""
+    parts = re.sub(rf"{_UNIT},?|{_POSTCODE}", "", re.sub(r"^\d+\w?,?", "", address)).split(",")
+    return next((part.strip() for part in parts[1:] if part.strip()), "")
+
+
 class Labeller:
     """Names the kind of personal data in a claim: its slot's kind, or else what its words show."""
 

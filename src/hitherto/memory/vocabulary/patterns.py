@@ -18,9 +18,10 @@ PREPOSITIONS = frozenset(
     "via with within without".split()
 )
 SHAPES = frozenset(
-    {"proper", "person", "number", "phone", "email", "street", "date", "gerund", "action", "figure"}
+    {"proper", "name", "person", "number", "phone", "email", "street", "date", "gerund", "action", "figure"}
 )
 
+_TELLING = frozenset({"phone", "email", "street"})
 _PATTERN = re.compile(
     r"(?:(?P<change>began|ended|habit|always|past|request): *)?(?:\[(?P<subject>[^\]]+)\] *)?"
     r"(?P<verbs>[^\s{}\[\]:]+)(?P<rest>(?: [^=]*)?)(?:= *(?P<constant>.+))?"
@@ -65,8 +66,14 @@ class Pattern:
         return len(self.needs) + sum(
             2 * (len(phrase.before) + len(phrase.after) + bool(set(phrase.wanted) - SHAPES))
             + bool(SHAPES.intersection(phrase.wanted))
+            + 3 * bool(_TELLING.intersection(phrase.wanted))
             for phrase in self._all_phrases()
         )
+
+    @property
+    def of_anyone(self) -> bool:
+        """Whether the clause's subject does not matter, as in "they promoted me"."""
+        return self.change == "request" or any(phrase.gives == "who" for phrase in self.phrases)
 
     def classes(self) -> set[str]:
         """The classes of words that the pattern names."""
@@ -102,7 +109,7 @@ def parse_pattern(slot: str, text: str) -> Pattern:
     for word in found["rest"].split():
         if word[0] in conditions:
             conditions[word[0]].append(_choice(word[1:]))
-        elif word == "," or (_choice(word) <= PREPOSITIONS | {"when"} and not _joins(word, pattern)):
+        elif word == "," or (_choice(word) <= PREPOSITIONS | {"@"} and not _joins(word, pattern)):
             pattern.phrases.append(Phrase(_choice(word.strip(","))))
         else:
             pattern.phrases = pattern.phrases or [Phrase()]
@@ -128,4 +135,6 @@ def _add(phrase: Phrase, word: str, text: str) -> None:
 
 
 def _choice(word: str) -> Choice:
-    return frozenset(word.casefold().split("|"))
+    return frozenset(
+        each if each[:1] == "<" else each.replace("_", " ") for each in word.casefold().split("|")
+    )

@@ -40,10 +40,10 @@ def _of_change(verb: Verb, begins: bool, said: set[str]) -> Kind | None:
         return None
     done = verb.tense == "past" or (verb.perfect and verb.tense != "future")
     if verb.lemma == "be" and verb.tense == "present" and not verb.progressive:
-        done = "when" not in said or "since" in said or not begins
+        done = "@" not in said or "since" in said or not begins
     if done:
         return None if verb.progressive and not verb.phase else Kind.BEGAN if begins else Kind.ENDED
-    if verb.tense == "future" or verb.progressive or ("when" in said and "<frequency>" not in said):
+    if verb.tense == "future" or verb.progressive or ("@" in said and "<frequency>" not in said):
         return Kind.PLAN if begins else Kind.ENDING
     return None
 

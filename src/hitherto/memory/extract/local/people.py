@@ -49,6 +49,9 @@ class People:
             return found[0], found[1] + 1
         return (owner, start) if owner else None
 
+    def fits(self, pronoun: Mention, person: Mention) -> bool:
+        return self._classes.pronouns[person.role] in ("", pronoun.words)
+
     def name_end(self, sentence: Sentence, index: int) -> int:
         """The index after the name that starts there; the same index if none does."""
         end = index
@@ -62,19 +65,30 @@ class People:
         if token.shape != "word" or token.time or token.word in self._classes.roles:
             return token.capital and token.word in ("dr", "doctor")
         if token.capital:
-            return token.content
+            return token.content and (len(token.text) <= 2 or not token.text.isupper())
         if token.text.istitle() and self._classes.has("given_name", token.word):
             return True
         return (
-            token.proper and token.word.rstrip(".").isalpha() and not self._classes.of(token) - {"given_name"}
+            token.proper
+            and not (token.text.islower() and token.word.endswith("s"))
+            and token.word.rstrip(".").isalpha()
+            and not self._classes.of(token) - {"given_name"}
         )
 
     def _role(self, sentence: Sentence, first: int, start: int, owner: Mention) -> Found | None:
         bare = start == first or sentence[first].word == "the"
         role, end = self._role_words(sentence, start, 0 if bare else _MODIFIERS)
-        if not role or (bare and not self._classes.has("own_role", sentence[end - 1].word)):
+        if not role:
             return None
         name, after = self._name_after(sentence, end)
+        word = sentence[end - 1]
+        # With no "my", only "Mum" and "the wife" are surely the speaker's, and "Brother Day" is a title.
+        if bare and not self._classes.of(word) & (
+            {"own_role", "pet"} if name and start > first else {"own_role"}
+        ):
+            return None
+        if bare and name and (name.islower() or (start == first and word.capital)):
+            return None
         span = span_of(sentence[first : end if not name else after])
         said = self._text[span.start : span.end].rstrip(",)—–- ")
         return Mention("role", said, name, role, None if owner is SPEAKER else owner, span), after

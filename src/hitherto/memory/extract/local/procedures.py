@@ -3,7 +3,8 @@
 import re
 
 from hitherto.memory.claims import SPEAKER, Claim, Kind, Span
-from hitherto.memory.extract.local.words import listed, look_up
+from hitherto.memory.extract.local.words import DETERMINERS, OBJECT_PRONOUNS, listed, look_up
+from hitherto.memory.vocabulary.patterns import PREPOSITIONS
 
 PROCEDURE_STEPS = 50
 
@@ -15,6 +16,7 @@ _OPENING = re.compile(
     rf"(?:(?:do|run|handle) )?(?:(?:my|our|the|a) )?(?P<how>{_NAME}){_END}"
     rf"|(?:my|our|the) {_KIND} (?:for|to|when) (?P<purpose>{_NAME})(?: (?:is|are|goes)\b|{_END})"
     rf"|(?:my|our) (?P<named>(?:[\w'’-]+ ){{1,4}}{_KIND})(?: (?:is|are|goes)\b|{_END})"
+    rf"|(?:^|(?<=[.!?] ))to (?P<aim>{_NAME})[,:] (?=(?:I |we )?(?:always |first\b))"
     rf"|(?:when(?:ever)?|every time) (?:I|we) (?P<occasion>{_NAME})[,:] (?=(?:I |we )?(?:always|first)\b))",
     re.IGNORECASE,
 )
@@ -26,6 +28,7 @@ _BREAK = re.compile(
 _LEAD_IN = re.compile(
     r"(?:(?:and|first(?:ly)?|second(?:ly)?|third(?:ly)?|next|last|always|i|we|you|to)\b[ ,]*)*", re.I
 )
+_AFTER_A_VERB = DETERMINERS | OBJECT_PRONOUNS | PREPOSITIONS
 _ABOUT_IT = listed("memorise memorize remember")
 _CLOSING = re.compile(
     r"\b(?:in (?:that|this) order|like this|as follows|this|that['’]?s it)$|\?", re.IGNORECASE
@@ -53,8 +56,8 @@ def _steps(text: str, start: int) -> list[Span]:
         start += len(text[start:end]) - len(text[start:end].lstrip())
         lead_in = _LEAD_IN.match(text, start, end)
         piece = text[lead_in.end() if lead_in else start : end].rstrip(" ,")
-        first = piece.partition(" ")[0].lower()
-        verb = look_up(first).form == "base" or look_up(first).verb == first
+        first, second, *_ = [*piece.lower().split(), "", ""]
+        verb = look_up(first).verb == first or (not look_up(first).known and second in _AFTER_A_VERB)
         ordered = bool(re.search(r"\d|then|after|final|last|[→>*•;:-]", opened_by, re.IGNORECASE))
         if piece and first not in _ABOUT_IT and not _CLOSING.search(piece):
             span = Span(text.index(piece, start), text.index(piece, start) + len(piece))

@@ -1,95 +1,146 @@
 """Who is what to whom: "my wife Ada", "Ada is my wife", "I have two sons, Al and Ben"."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from hitherto.memory.claims import SPEAKER, Mention, Span
+from hitherto.memory.claims import SPEAKER, Claim, Kind, Mention, Span
 from hitherto.memory.extract.local.classes import Classes
-from hitherto.memory.extract.local.clauses import Clause, Subject
 from hitherto.memory.extract.local.people import People
-from hitherto.memory.extract.local.tokens import Sentence, span_of
+from hitherto.memory.extract.local.statements import Statement
+from hitherto.memory.extract.local.times import dating
+from hitherto.memory.extract.local.tokens import Sentence, Token, span_of
 from hitherto.memory.extract.local.verbs import after_adverbs
-from hitherto.memory.extract.local.words import NUMBERS, listed
+from hitherto.memory.extract.local.words import DETERMINERS, listed
+from hitherto.memory.vocabulary import Vocabulary
 
-_BEFORE_NAME = listed(", ( : - — – named called him her it them")
+_BEFORE_A_NAME = listed(", ( : - — – named called him her it them")
 _BETWEEN_NAMES = listed(", and & ( )")
-_GETTING = listed("have get adopt welcome rescue buy")
-_REACH = 8
-
-
-class Relation(NamedTuple):
-    """`name` is the `role` of `owner`. `words` is how the role was put: "beagle pup"."""
-
-    owner: Mention
-    role: str
-    words: str
-    name: str
-    span: Span
+_NAMING = listed("named called")
+_GETTING = listed("have get adopt welcome rescue buy acquire keep own")
+_NAMES_IN_A_LIST = 8
 
 
 class Relations:
-    def __init__(self, people: People, classes: Classes, text: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, people: People, classes: Classes, text: str) -> None:
+        self._vocabulary = vocabulary
         self._people = people
         self._classes = classes
         self._text = text
 
-    def mentioned(self, sentence: Sentence, start: int, end: int) -> Iterator[Relation]:
-        """Those that a mention takes for granted, as "my wife Ada" does even in a question."""
-        index = start
+    def at(self, sentence: Sentence, index: int) -> tuple[Mention, int] | None:
+        """The mention that starts there, if it gives both a role and a name."""
+        found = self._people.read(sentence, index) or self._people.owner(sentence, index)
+        return found if found and found[0].role and found[0].name else None
+
+    def mentioned(self, sentence: Sentence, start: int, end: int) -> Iterator[Claim]:
+        """What a mention takes for granted, as "my wife Ada" does even in a question."""
+        index = start if any(map(self._role, sentence[start:end])) else end
         while index < end:
-            found = self._people.read(sentence, index) or self._people.owner(sentence, index)
-            if found and found[0].role and found[0].name and (span := found[0].span):
-                mention = found[0]
-                said = [t for t in sentence[index : found[1]] if t.content and t.text not in mention.name]
-                words = " ".join(token.text for token in said[-2:])
-                yield Relation(mention.owner or SPEAKER, mention.role, words, mention.name, span)
-                if sentence.at(found[1]).word == "and" and said and said[-1].word not in self._classes.roles:
-                    for name in self._names(sentence, found[1] + 1):
-                        yield Relation(mention.owner or SPEAKER, mention.role, words, name, span)
-            index = max(index + 1, found[1] if found and found[0].role else 0)
+            found = None if sentence.at(index - 1).word in DETERMINERS | {"'s"} else self.at(sentence, index)
+            if found and (span := found[0].span):
+                mention, after = found
+                place = self._last_role(sentence[index:after])
+                names = [mention.name]
+                if sentence.at(after).word == "and" and sentence[index + place].word.endswith(
+                    ("s", "children")
+                ):
+                    names += self._names(sentence, after + 1)
+                for name in names:
+                    yield self._claim(
+                        mention.owner or SPEAKER,
+                        sentence[index : index + place + 1],
+                        name,
+                        span,
+                        mention.role,
+                    )
+            index = found[1] if found else index + 1
 
-    def stated(self, sentence: Sentence, clause: Clause, subject: Subject) -> Iterator[Relation]:
-        span, verb = span_of(sentence[clause.start : clause.end]), clause.verb
-        index = after_adverbs(sentence, verb.end)
-        named = subject.owner if [token.entry.noun for token in subject.thing] == ["name"] else subject.person
-        if verb.lemma == "be" and named and named.role and not named.name and clause.shape == "full":
-            naming = sentence.at(index).word in ("called", "named")
-            for name in self._names(sentence, index + naming, sure=naming or not subject.person):
-                said = (
-                    named.words.removeprefix("My ")
-                    .removeprefix("my ")
-                    .removeprefix("Our ")
-                    .removeprefix("our ")
-                )
-                yield Relation(named.owner or SPEAKER, named.role, said, name, span)
-        elif verb.lemma == "be" and subject.person and subject.person.form == "name":
-            found = self._people.read(sentence, index)
-            if found and found[0].role and not found[0].name and sentence[index].word != "the":
-                words = sentence[found[1] - 1].text
-                yield Relation(found[0].owner or SPEAKER, found[0].role, words, subject.person.name, span)
-        elif verb.lemma in _GETTING and subject.person:
-            yield from self._had(sentence, clause, subject.person)
+    def stated(self, statement: Statement) -> list[Claim]:
+        verb = statement.clause.verb
+        if verb.negated or verb.tense == "future" or (verb.lemma == "be" and verb.tense == "past"):
+            return []
+        claims = self._named(statement) if verb.lemma == "be" else self._had(statement)
+        lost = verb.phase == "used" or (verb.lemma in ("have", "keep", "own") and verb.tense == "past")
+        for_good = verb.lemma == "have" and "<pet>" not in statement.frame.said  # "We had a son" is a birth
+        kind = Kind.PAST if lost and not for_good else Kind.BEGAN if verb.tense == "past" else Kind.STATE
+        when, stance = tuple(dating(statement.tokens, kind, self._text)), statement.stance
+        return [
+            replace(claim, kind=kind, when=when, hearsay=stance.hearsay, confidence=stance.confidence)
+            for claim in claims
+        ]
 
-    def _had(self, sentence: Sentence, clause: Clause, owner: Mention) -> Iterator[Relation]:
+    def _named(self, statement: Statement) -> Iterator[Claim]:
+        """Read "my boss is Ada", "her name is Ada" and "Ada is my boss"."""
+        sentence, clause, subject = statement.sentence, statement.clause, statement.stance.subject
+        index = after_adverbs(sentence, clause.verb.end)
+        naming = sentence.at(index).word in _NAMING
+        by_name = not subject.person and [token.entry.noun for token in subject.thing] == ["name"]
+        who = subject.owner if by_name else subject.person
+        if who is None or clause.shape != "full":
+            return
+        if who.form == "name" and not by_name:
+            found = self._people.read(sentence, index) if sentence.at(index).word != "the" else None
+            if found and found[0].role and not found[0].name:
+                said = sentence[index : found[1]]
+                yield self._claim(found[0].owner or SPEAKER, said, who.name, statement.span, found[0].role)
+        elif (who.role and not who.name) or (who.form == "pronoun" and (naming or by_name)):
+            said = sentence[clause.start : index] if who.role else list(statement.frame.behind)
+            place = self._last_role(said)
+            for name in self._names(sentence, index + naming, sure=naming or by_name) if place >= 0 else ():
+                yield self._claim(who.owner or SPEAKER, said[: place + 1], name, statement.span, who.role)
+
+    def _had(self, statement: Statement) -> Iterator[Claim]:
+        sentence, clause, owner = statement.sentence, statement.clause, statement.stance.subject.person
+        if owner is None or clause.verb.lemma not in _GETTING:
+            return
+        objects = {
+            id(token) for phrase in statement.frame.phrases if not phrase.lead for token in phrase.tokens
+        }
         for index in range(clause.verb.end, clause.end):
-            token = sentence[index]
-            role = self._classes.roles.get(token.word) or self._classes.roles.get(token.entry.noun)
-            if not role or "role" in self._classes.of(sentence.at(index + 1)):
+            if (
+                id(sentence[index]) not in objects
+                or not self._role(sentence[index])
+                or self._role(sentence.at(index + 1))
+            ):
                 continue
             start = after_adverbs(sentence, index + 1)
-            while sentence.at(start).word in _BEFORE_NAME or len(sentence.at(start).word) == 1:
+            while sentence.at(start).word in _BEFORE_A_NAME:
                 start += 1
-            previous = sentence[index - 1]
-            kind = previous.content and previous.word not in NUMBERS and previous.shape == "word"
-            noun = token.entry.noun if token.word not in self._classes.roles else token.text
-            words = f"{previous.text} {noun}" if kind and index > clause.verb.end else noun
-            for name in self._names(sentence, start, sure=sentence[start - 1].word in ("named", "called")):
-                end = self._text.index(name, token.end) + len(name)
-                yield Relation(owner, role, words, name, Span(sentence[clause.start].start, end))
+            for name in self._names(sentence, start, sure=sentence[start - 1].word in _NAMING):
+                span = Span(statement.span.start, self._text.index(name, sentence[index].end) + len(name))
+                yield self._claim(owner, sentence[clause.verb.end : index + 1], name, span)
+
+    def _role(self, token: Token) -> str:
+        return self._classes.roles.get(token.word) or self._classes.roles.get(token.entry.noun, "")
+
+    def _last_role(self, tokens: Sequence[Token]) -> int:
+        places = range(len(tokens) - 1, -1, -1)
+        return next((index for index in places if "role" in self._classes.ending_at(tokens, index + 1)), -1)
+
+    def _claim(self, owner: Mention, said: Sequence[Token], name: str, span: Span, role: str = "") -> Claim:
+        """`said` ends with the role's word. An animal keeps its kind in the value: "beagle named Rex"."""
+        last = said[-1]
+        word = last.text if last.word in self._classes.roles or not last.entry.noun else last.entry.noun
+        pair = " ".join(token.word for token in said[-2:])
+        role = role or self._classes.roles.get(pair) or self._role(last) or "pet"
+        slot = self._vocabulary.slot(self._vocabulary.roles[role].slot)
+        if slot.names:
+            return Claim(
+                owner,
+                slot.name,
+                name,
+                span,
+                names=True,
+                detail=word.lower() if word.lower() != slot.name else "",
+            )
+        described = len(said) > 1 and said[-2].content and not said[-2].counts
+        if described and not self._classes.has("padding", said[-2].word):
+            word = f"{said[-2].text} {word}"
+        return Claim(owner, slot.name, f"{word} named {name}", span)
 
     def _names(self, sentence: Sentence, index: int, sure: bool = False) -> Iterator[str]:
         """A list of names. After "called", any word is one."""
-        for _ in range(_REACH):
+        for _ in range(_NAMES_IN_A_LIST):
             end = self._people.name_end(sentence, index)
             if end == index and sure and sentence.at(index).content:
                 end += 1

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from hitherto.memory.claims import SPEAKER, Mention
 from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.classes import Classes
-from hitherto.memory.extract.local.clauses import Clause, Subject
+from hitherto.memory.extract.local.shapes import Clause, Subject
 from hitherto.memory.extract.local.people import People
 from hitherto.memory.extract.local.tokens import Sentence
 
@@ -36,6 +36,7 @@ class Stances:
         self._people = people
         self._classes = classes
         self._topic: Mention = SPEAKER
+        self._last_role: Mention | None = None
 
     def read(self, sentence: Sentence, clauses: list[Clause]) -> Iterator[Stance]:
         before: tuple[Clause, Stance] | None = None
@@ -53,6 +54,7 @@ class Stances:
                 stance = replace(stance, real=False, supposed=True)
             if clause.shape == "full":
                 self._topic = stance.subject.person or SPEAKER
+            self._note_roles(sentence, clause)
             before = clause, stance
             yield stance
 
@@ -61,6 +63,12 @@ class Stances:
         if "?" not in sentence.stop:
             return len(clauses)
         for index, clause in enumerate(clauses):
+            if (
+                clause.shape == "question"
+                and self._classes.has("telling", clause.verb.lemma)
+                and clause.subject.thing[0].word == "i"
+            ):
+                return len(clauses)
             if clause.shape in ("question", "command"):
                 return index
         last = len(clauses) - 1
@@ -75,17 +83,49 @@ class Stances:
 
     def _subject(self, sentence: Sentence, clause: Clause, before: tuple[Clause, Stance] | None) -> Subject:
         if clause.shape not in ("elided", "fragment"):
-            return clause.subject
-        if before is None or before[0].shape in ("question", "command"):
-            return Subject(self._topic if clause.verb.form != "base" else SPEAKER)
-        if clause.link in ("who", "which", "that") or (not clause.link and before[0].verb.lemma != "be"):
-            if antecedent := self._antecedent(sentence, before[0]):
+            return self._unnamed_for(clause.subject)
+        subject = self._inherited(sentence, clause, *before) if before else Subject(self._topic)
+        if clause.shape == "fragment" or subject.person is None:
+            return subject
+        # "Works nights" is not about the speaker, and "Work nights" is about no one else.
+        if clause.verb.form == "s" and subject.person is SPEAKER and clause.verb.tense != "past":
+            return Subject()
+        return Subject(SPEAKER) if clause.verb.form == "base" and before is None else subject
+
+    def _unnamed_for(self, subject: Subject) -> Subject:
+        """ "She" after "my sister" is the sister. No claim may show her, so no later stage could tell."""
+        person = subject.person
+        if (
+            person
+            and person.form == "pronoun"
+            and self._last_role
+            and self._people.fits(person, self._last_role)
+        ):
+            return Subject(self._last_role)
+        return subject
+
+    def _note_roles(self, sentence: Sentence, clause: Clause) -> None:
+        for index in range(clause.start, clause.end):
+            if sentence[index].word in ("my", "our") and (found := self._people.read(sentence, index)):
+                self._last_role = None if found[0].name else found[0]
+            elif sentence[index].proper and index == clause.start:
+                self._last_role = None
+
+    def _inherited(self, sentence: Sentence, clause: Clause, last: Clause, theirs: Stance) -> Subject:
+        if clause.link in ("who", "which", "that") or (not clause.link and last.verb.lemma != "be"):
+            if antecedent := self._antecedent(sentence, last):
                 return Subject(antecedent)
-            if before[0].shape != "fragment" and (clause.link != "who" or before[0].verb.lemma != "be"):
+            if clause.link != "who" or last.verb.lemma != "be":
                 return Subject()
-        if before[1].subject.person is None and clause.link not in words.COORDINATORS | {"but"}:
-            return Subject(before[1].subject.owner or SPEAKER)
-        return before[1].subject
+        if last.shape in ("question", "command"):
+            return Subject(self._topic)
+        if theirs.subject.person is None and clause.link not in words.COORDINATORS | {"but"}:
+            return Subject(
+                None
+                if clause.verb.lemma == "be" and clause.shape == "elided"
+                else theirs.subject.owner or SPEAKER
+            )
+        return theirs.subject
 
     def _antecedent(self, sentence: Sentence, clause: Clause) -> Mention | None:
         for index in range(max(clause.verb.end, clause.end - _MENTION_WORDS), clause.end):
@@ -147,6 +187,7 @@ class Stances:
         if (
             clause.link in words.CONDITIONS
             or awaited
+            or (not clause.link and sentence.at(clause.start - 1).word in ("like", "wish", "case", "pretend"))
             or verb.modal not in ("", "can", "may")
             or (verb.modal == "may" and stance.subject.person is SPEAKER)
             or early & words.UNREALISED
@@ -155,6 +196,6 @@ class Stances:
             return replace(stance, real=False, supposed=not verb.modal or verb.lemma not in ("like", "love"))
         if clause.shape in ("question", "command"):
             return replace(stance, real=False)
-        if said & words.RUMOURS or "according to" in said:
+        if said & words.RUMOURS or verb.rumoured or "according to" in said:
             return replace(stance, hearsay=stance.subject.person is not SPEAKER, confidence=HEDGED)
         return replace(stance, confidence=HEDGED) if said & words.HEDGES or verb.modal == "may" else stance

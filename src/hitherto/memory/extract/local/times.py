@@ -13,7 +13,9 @@ from hitherto.text.times import TimePhrase, find_durations, find_times
 _ANY_MOMENT = Instant.parse("2024-06-15T12:00Z")
 _OPENS = listed("since from starting after effective")
 _CLOSES = listed("until till before through")
-_LEADS = _OPENS | _CLOSES | listed("in on at for of as back around about during over by almost nearly the")
+_LEADS = (
+    _OPENS | _CLOSES | listed("in on at for of as back around about during over by almost nearly like the")
+)
 _BY_EVENT = listed("before after since until")
 _EVENT_WORDS = 3
 
@@ -29,7 +31,13 @@ def mark_times(sentence: Sentence, text: str) -> None:
             first = inside[0]
             while sentence.at(first - 1).word in _LEADS and not _is_taken(sentence, first - 1):
                 first -= 1
-            if isinstance(phrase, TimePhrase) or sentence[first].word in ("for", "after"):
+            # In "Friday meetings", the day dates nothing.
+            describes = (
+                first == inside[0] == inside[-1]
+                and sentence[first].word.endswith("day")
+                and sentence.at(first - 1).word in DETERMINERS
+            )
+            if sentence[first].word == "for" or (isinstance(phrase, TimePhrase) and not describes):
                 _mark(sentence[first : inside[-1] + 1])
     for index, token in enumerate(sentence):
         if token.word in _BY_EVENT and not token.time and sentence.at(index + 1).word in DETERMINERS:
@@ -58,7 +66,7 @@ def _mark_event(sentence: Sentence, index: int) -> None:
 def _mark(tokens: Sequence[Token]) -> None:
     span = span_of(tokens)
     for token in tokens:
-        token.time = span
+        token.time, token.content, token.proper, token.counts = span, False, False, False
 
 
 def dating(tokens: Sequence[Token], kind: Kind, text: str) -> Iterator[When]:
@@ -72,10 +80,10 @@ def dating(tokens: Sequence[Token], kind: Kind, text: str) -> Iterator[When]:
 
 
 def _bound(said: list[str], kind: Kind) -> Literal["start", "end", "during"]:
-    opens, closes = _OPENS.intersection(said[:2]), _CLOSES.intersection(said[:2])
+    opens, closes = _OPENS.intersection(said[:2]) or said[:2] == ["as", "of"], _CLOSES.intersection(said[:2])
     if "between" in said or ("from" in said and {"to", "until", "till"}.intersection(said)):
         return "during"
-    if said[0] == "for" or (said[0] == "after" and kind in (Kind.ENDED, Kind.ENDING)):
+    if said[0] == "for":
         return "start" if kind is Kind.STATE else "during"
     if kind in (Kind.ENDED, Kind.ENDING) or (closes and kind is not Kind.EVENT):
         return "end"

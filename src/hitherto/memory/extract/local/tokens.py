@@ -56,7 +56,7 @@ _TITLE_WORDS = 6
 
 @dataclass(slots=True, eq=False)
 class Token:
-    """A word or a mark. `time` is the span of the time phrase that it belongs to."""
+    """A word or a mark. `first` is true at the start of a sentence, where a capital says nothing."""
 
     text: str
     word: str
@@ -65,28 +65,22 @@ class Token:
     shape: str
     entry: Entry
     first: bool = False
-    time: Span | None = None
+    time: Span | None = None  # the time phrase that it belongs to
+    capital: bool = False
+    content: bool = False  # it can be part of a noun phrase's substance
+    proper: bool = False  # it may be a name: it has a capital, or the dictionary lacks it
+    counts: bool = False  # it is a number, in digits or in words
 
-    @property
-    def capital(self) -> bool:
-        """Whether it has a capital that the start of a sentence does not explain."""
-        if self.shape != "word" or self.word == "i" or self.text.islower():
-            return self.shape == "title"
-        return any(map(str.isupper, self.text[self.first :]))
-
-    @property
-    def content(self) -> bool:
-        """Whether it can be part of a noun phrase's substance."""
-        if self.shape in ("mark", "") or self.time or self.word == "'s":
-            return False
-        named = self.capital and (self.text.istitle() or self.word in ("it", "us"))
-        return named or not (self.word in words.FUNCTION_WORDS or self.entry.adverb)
-
-    @property
-    def proper(self) -> bool:
-        """Whether it may be a name: it has a capital, or the dictionary lacks it."""
-        unknown = self.shape == "word" and not self.entry.known and not self.entry.verb
-        return self.content and (self.capital or unknown)
+    def __post_init__(self) -> None:
+        word, entry, is_word = self.word, self.entry, self.shape == "word"
+        rest = self.text[self.first :]
+        self.capital = self.shape == "title" or (is_word and rest != rest.lower() and word != "i")
+        named = self.capital and (self.text.istitle() or word in ("it", "us"))
+        small = word in words.FUNCTION_WORDS or entry.adverb or word == "'s"
+        self.content = self.shape not in ("mark", "") and (named or not small)
+        unknown = is_word and not (entry.known or entry.verb or "-" in word)
+        self.proper = self.content and (self.capital or unknown)
+        self.counts = self.shape == "number" or word.partition("-")[0] in words.NUMBERS
 
 
 NOTHING = Token("", "", 0, 0, "", Entry())

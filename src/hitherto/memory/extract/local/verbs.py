@@ -7,7 +7,7 @@ from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.tokens import Sentence
 from hitherto.memory.extract.local.words import Form, listed
 
-Phase = Literal["", "began", "ended", "used", "kept", "future", "obliged"]
+Phase = Literal["", "began", "ended", "used", "kept", "future", "obliged", "rumoured"]
 
 # The words between a verb of phase and the verb that it governs, the form of that verb, and the phase.
 _PHASES: dict[str, tuple[tuple[str, Form, Phase], ...]] = {
@@ -25,16 +25,25 @@ _PHASES: dict[str, tuple[tuple[str, Form, Phase], ...]] = {
     "happen": (("to", "base", ""),),
     "tend": (("to", "base", ""),),
     "decide": (("to", "base", ""),),
+    "seem": (("to", "base", "rumoured"),),
+    "appear": (("to", "base", "rumoured"),),
     "use": (("to", "base", "used"),),
     "go": (("to", "base", "future"), ("back to", "ing", "began")),
     "have": (("to", "base", "obliged"),),
     "be": (
         *((f"{word} to", "base", "future") for word in ("about", "due", "set")),
         *((f"{word} to", "base", "") for word in ("able", "allowed")),
+        *(
+            (f"{word} to", "base", "rumoured")
+            for word in ("said", "rumoured", "rumored", "believed", "reported")
+        ),
+        ("listed as", "ing", "rumoured"),
         ("back to", "ing", "kept"),
     ),
 }
 _PARTICIPLES_LIKE_BASES = listed("become come run read")
+# After "do", these are verbs though they can be nouns: "I do work there".
+_STRESSED = listed("have like love live work eat drink own drive play enjoy smoke")
 _ADJECTIVES_IN_ING = listed("amazing interesting exciting boring annoying willing outgoing")
 
 
@@ -49,6 +58,7 @@ class Verb:
     perfect: bool = False
     progressive: bool = False
     negated: bool = False
+    rumoured: bool = False
     modal: str = ""
     phase: Phase = ""
     auxiliary: bool = False  # the group starts with one, so it can't be mistaken for a noun
@@ -113,9 +123,6 @@ def _governed(sentence: Sentence, index: int, verb: Verb) -> int | None:
     return _phase(sentence, index, verb)
 
 
-_STRESSED = listed("have like love live work eat drink own drive play enjoy smoke")
-
-
 def _is_change(sentence: Sentence, got: int) -> bool:
     """Tell "have got married" and "have just got a dog" from "have got a dog"."""
     return sentence.at(got + 1).entry.form == "past" or sentence[got - 1].word in ("just", "finally")
@@ -142,8 +149,10 @@ def _phase(sentence: Sentence, index: int, verb: Verb) -> int | None:
         place = after_adverbs(sentence, place)
         governed = sentence.at(place)
         fits = governed.word == governed.entry.verb if form == "base" else governed.entry.form == form
-        if fits and not governed.capital:
-            if phase == "future":
+        if fits and governed.entry.verb and not governed.capital:
+            if phase == "rumoured":
+                verb.rumoured = True
+            elif phase == "future":
                 # "I was going to move" tells of a plan that came to nothing.
                 verb.modal = "would" if verb.tense == "past" else verb.modal
                 verb.tense, verb.progressive = "future", False

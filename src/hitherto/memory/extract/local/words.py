@@ -42,7 +42,7 @@ RUMOURS = listed("apparently supposedly reportedly allegedly")
 UNREALISED = listed("almost nearly hopefully ideally someday hypothetically theoretically")
 FILLERS = listed(
     "btw fyi lol lmao haha hah tbh ngl imo ok okay oh ah um uh hmm hi hey hello yes yeah yep yup nope nah "
-    "well anyway anyways please pls plz thanks sorry wow ugh omg bro dude tho however also actually"
+    "well anyway anyways please pls plz thanks sorry wow ugh omg bro dude tho yaar lah eh o however also actually"
 )
 ADVERBS = (NEGATIONS | HEDGES | RUMOURS | UNREALISED | FILLERS) | listed(
     "just still now already always often sometimes ever even only too again anymore nowadays very quite "
@@ -83,7 +83,7 @@ def look_up(word: str) -> Entry:
     # "Found" and "saw" are far more often past forms than verbs of their own.
     verb = max(lemmas.get("VERB", ("",)), key=lambda lemma: lemma != word)
     noun = min(lemmas.get("NOUN", ("",)), key=len)
-    adverb = "ADV" in lemmas and word.endswith("ly") and not noun
+    adverb = "ADV" in lemmas and (len(lemmas) == 1 or (word.endswith("ly") and not noun))
     return Entry(verb, _form(word, verb), noun, "ADJ" in lemmas, adverb)
 
 
@@ -96,6 +96,8 @@ def _form(word: str, verb: str) -> Form:
 
 
 def _guessed(word: str) -> Entry:
+    if len(word) > 6 and word.endswith(("ally", "ely", "ngly", "tly", "sly", "edly")):
+        return Entry(adverb=True)
     for ending in ("ing", "ed"):
         if len(word) > len(ending) + 3 and word.endswith(ending) and word.isalpha():
             return Entry(word.removesuffix(ending), "ing" if ending == "ing" else "past", known=False)

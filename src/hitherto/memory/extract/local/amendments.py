@@ -1,0 +1,57 @@
+"""A later clause can amend an earlier claim of its turn: give its date, or take it back."""
+
+from dataclasses import replace
+
+from hitherto.memory.claims import Claim, Kind, Span
+from hitherto.memory.extract.local.statements import Statement
+from hitherto.memory.extract.local.times import dating
+from hitherto.memory.extract.local.words import listed
+
+_REACH = 4
+_CORRECTING = listed("actually sorry correction wait oops mean meant typo")
+_STARTS = (Kind.BEGAN, Kind.PLAN, Kind.STATE)
+_ENDS = (Kind.ENDED, Kind.ENDING)
+
+
+def redate(claims: list[Claim], statement: Statement, text: str) -> bool:
+    """Date the last change by "I start on Monday" or "my last day is Friday". Say whether that was done."""
+    frame, verb = statement.frame, statement.clause.verb
+    if "@" not in frame.said or any(
+        phrase.tokens for phrase in frame.phrases if phrase.lead not in ("@", "in")
+    ):
+        return False
+    starts = (frame.verb in ("start", "begin", "move") and frame.personal) or "first day" in frame.said
+    if verb.negated or not (starts or "last day" in frame.said):
+        return False
+    over = verb.tense == "past" or verb.perfect
+    kinds, kind = (
+        (_STARTS, Kind.BEGAN if over else Kind.PLAN)
+        if starts
+        else (_ENDS, Kind.ENDED if over else Kind.ENDING)
+    )
+    slots = (
+        ("home", "address", "dwelling")
+        if frame.verb == "move"
+        else ("employer", "occupation", "school", "studies")
+    )
+    recent = range(max(0, len(claims) - _REACH), len(claims))
+    places = [index for index in recent if claims[index].kind in kinds and claims[index].slot in slots]
+    when, last = tuple(dating(statement.tokens, kind, text)), claims[places[-1]].span if places else None
+    for index in places:
+        if claims[index].span == last:
+            claims[index] = replace(
+                claims[index], kind=kind, when=when, span=Span(last.start, statement.span.end)
+            )
+    return bool(places)
+
+
+def take_back(claims: list[Claim], new: list[Claim], statement: Statement) -> None:
+    """Drop what "I'm 40. Sorry, I mean I'm 41" corrects."""
+    if _CORRECTING.isdisjoint(token.word for token in statement.sentence[: statement.clause.verb.end]):
+        return
+    corrected = {(claim.subject, claim.slot, claim.kind, claim.negated) for claim in new}
+    claims[-_REACH:] = [
+        claim
+        for claim in claims[-_REACH:]
+        if claim.slot == "note" or (claim.subject, claim.slot, claim.kind, claim.negated) not in corrected
+    ]
