@@ -12,6 +12,9 @@ from benchmarks.recall.cache import CachedEmbedder
 _data = click.argument("data", type=click.Path(exists=True, path_type=Path))
 _split = click.option("--split", type=click.Choice(["dev", "test"]), default="test", show_default=True)
 _embedder = click.option("--embedder", default="default", help="Another model, as `hitherto.open` takes it.")
+_facts = click.option(
+    "--facts", is_flag=True, help="Compare with facts on, and time that, in place of ablations."
+)
 _PYTHON = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
@@ -24,13 +27,14 @@ def main() -> None:
 @_data
 @_split
 @_embedder
+@_facts
 @click.option("--sample", type=click.IntRange(1), help="Only this many questions, drawn with a fixed seed.")
-def longmemeval(data: Path, split: str, embedder: str, sample: int | None) -> None:
+def longmemeval(data: Path, split: str, embedder: str, facts: bool, sample: int | None) -> None:
     """Session recall. DATA may also be the official file of 500 questions."""
     file = data if data.is_file() else data / datasets.LONGMEMEVAL_FILE.format(split)
     cases = list(datasets.longmemeval(file))
     random.Random(0).shuffle(cases)
-    results = lanes.run(cases[:sample], "session", CachedEmbedder(embedder), {})
+    results = lanes.run(cases[:sample], "session", CachedEmbedder(embedder), {}, facts=facts)
     click.echo(report.longmemeval(results))
 
 
@@ -38,13 +42,14 @@ def longmemeval(data: Path, split: str, embedder: str, sample: int | None) -> No
 @_data
 @_split
 @_embedder
+@_facts
 @click.option("--mem0", type=_PYTHON, help="An interpreter that has mem0ai 2.2.1.")
 @click.option("--memvara", type=_PYTHON, help="An interpreter that has memvara 0.21.0.")
-def locomo(data: Path, split: str, embedder: str, **pythons: Path | None) -> None:
+def locomo(data: Path, split: str, embedder: str, facts: bool, **pythons: Path | None) -> None:
     """Turn recall. DATA may also be locomo10.json."""
     cases = datasets.locomo(data if data.is_file() else data / datasets.LOCOMO_FILE, split)
     peers = {peer: python for peer, python in pythons.items() if python}
-    click.echo(report.locomo(lanes.run(cases, "turn", CachedEmbedder(embedder), peers)))
+    click.echo(report.locomo(lanes.run(cases, "turn", CachedEmbedder(embedder), peers, facts=facts)))
 
 
 @main.command()

@@ -84,7 +84,7 @@ def _recalls(history: list[Session], questions: list[Question], folder: Path) ->
     """The seconds that hitherto and the baseline take for each question."""
     folder.mkdir()
     bare = Bare(history, folder / "bare.db")
-    with hitherto.open(folder / "store.db", embedder=given) as db:
+    with hitherto.open(folder / "store.db", embedder=given, extractor=False) as db:
         _fill(db, history)
         db.recall("warm")
         return [
@@ -139,7 +139,7 @@ def _large_store(folder: Path, questions: list[Question]) -> str:
     cold = median(
         float(subprocess.check_output([sys.executable, "-c", _COLD, store, vectors])) for _ in range(3)
     )
-    with hitherto.open(store, embedder=given) as db:
+    with hitherto.open(store, embedder=given, extractor=False) as db:
         db.recall("warm")
         after_write = []
         for question in questions[:20]:

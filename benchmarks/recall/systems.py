@@ -79,11 +79,11 @@ def any_word(words: Iterable[str]) -> str:
     return " OR ".join(f'"{word}"' for word in dict.fromkeys(words))
 
 
-def remembered(history: list[Session], embed: CachedEmbedder) -> hitherto.Memory:
-    db = hitherto.open(":memory:", embedder=embed)
+def remembered(history: list[Session], embed: CachedEmbedder, *, facts: bool = False) -> hitherto.Memory:
+    db = hitherto.open(":memory:", embedder=embed, extractor="local" if facts else False)
     for session in history:
         receipt = db.remember(session.messages, session=session.name, at=session.at)
-        if receipt.refused or receipt.unembedded:
+        if receipt.refused or receipt.unembedded or receipt.facts.pending:
             raise RuntimeError(f"Session {session.name} was not stored whole: {receipt.to_json()}")
     return db
 
@@ -99,4 +99,5 @@ class Engine:
         found = self._db.recall(question.text, k, now=question.now, by=self._unit, weights=self._weights)
         if found.mode != "hybrid":
             raise RuntimeError(f"The embedder failed: {found.notes}")
+        # A fact takes one of the hits, and counts as the turn that last stated it.
         return [hit.session if self._unit == "session" else str(hit.turn.message_id) for hit in found.hits]

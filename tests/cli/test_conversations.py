@@ -82,4 +82,4 @@ def test_reembed_moves_a_store_to_the_default_model(run, lasting_url, missing):
     if "Can't get" in done.stderr or "Hugging Face hub failed" in done.stderr:
         missing("the default embedder can't be downloaded")
     assert done.stdout.startswith("Turns embedded: 2.")
-    assert run("recall dog --embedder default").stdout.startswith("1. user: Our beagle snores")
+    assert "1. user: Our beagle snores" in run("recall dog --embedder default").stdout

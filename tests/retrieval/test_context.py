@@ -9,6 +9,7 @@ def test_context_is_marked_dated_by_the_speakers_day_attributed_and_in_order_of_
     db.remember(user("I sold my boat yesterday"), session="a", at="2022-03-01T00:30+09:00")
     assert db.recall("boat").context().splitlines() == [
         "<recalled>",
+        "- User owned a boat (until 2022-02-28, ended)",
         "[2022-03-01 Tue] user: I sold my boat yesterday",
         "[2023-05] travel (agent): boat boat",
         "</recalled>",

@@ -8,7 +8,7 @@ from tests.talk import Toy, counts, stored, texts, user
 
 @pytest.fixture
 def source(clock):
-    with hitherto.open(":memory:", clock=clock, embedder=False) as db:
+    with hitherto.open(":memory:", clock=clock, embedder=False, extractor=False) as db:
         db.remember(
             user("Our beagle\nsnores", name="Ines", id="m", authority=0.5), at="2024-01-01T09:00+09:00"
         )

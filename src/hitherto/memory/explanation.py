@@ -32,7 +32,7 @@ class Decision:
         """For each write stage in turn, what it decided and why."""
         own, claim = self.statement, self.statement.claim
         at, until, why = own.anchored
-        bounds = " ".join(filter(None, [at and f"from {at}", until and f"until {until}"]))
+        bounds = " ".join(f"{word} {bound}" for word, bound in (("from", at), ("until", until)) if bound)
         source = (
             "implied by the claim" if own.implied_by else "supplied with" if own.supplied else "stated in"
         )

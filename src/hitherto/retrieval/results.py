@@ -25,7 +25,7 @@ class Hit:
     span: tuple[int, int] = field(repr=False)
     turn: Turn = field(repr=False)
     _number: int = field(repr=False, compare=False)
-    # What it says has stopped being so.
+    # Something that it says has stopped being so.
     superseded: bool = field(default=False, repr=False)
 
     @property
@@ -74,11 +74,11 @@ class FactHit:
 
     @property
     def role(self) -> str | None:
-        return self.turn and self.turn.role
+        return self.turn.role if self.turn else None
 
     @property
     def speaker(self) -> str | None:
-        return self.turn and self.turn.speaker
+        return self.turn.speaker if self.turn else None
 
     @property
     def at(self) -> Instant:

@@ -42,7 +42,8 @@ class Database:
         self._closed = False
         self._idle: list[apsw.Cursor] = []
         self._write_lock = threading.RLock()
-        self._writer = self._connect(self._locate(create=create))
+        self._file = self._locate(create=create)
+        self._writer = self._connect(self._file)
         try:
             self._prepare(create=create)
         except BaseException:
@@ -162,7 +163,10 @@ class Database:
 
     def _new_reader(self) -> apsw.Cursor:
         try:
-            connection = self._connect(self._writer.filename)
+            if self._closed:
+                raise apsw.ConnectionClosedError("closed")
+            # Not the writer's own file name: asking it fails while another thread writes.
+            connection = self._connect(self._file)
             connection.execute(f"PRAGMA query_only = ON; PRAGMA mmap_size = {_MAPPED_BYTES}").fetchall()
         except apsw.Error as error:
             raise self._fault(error) from error

@@ -30,6 +30,10 @@ _PRESENT = re.compile(r"\b(now|currently|current|these days|nowadays|still|at th
 _FUTURE = re.compile(r"\b(will|going to|plan(s|ning)?|next|upcoming|soon)\b", re.I)
 _DENIAL = re.compile(r"\b(not|never|avoid\w*|cannot|no)\b|n['’]t\b", re.I)
 _LANDMARK = re.compile(r"\b(before|prior to|after)\s+(.+)", re.I | re.S)
+_WHAT_THEY_DO = re.compile(
+    r"(\bwhat (?:do|does|did) [\w'’ ]{1,40}?) do(?: for (?:work|a living)\b|(?=(?: now| these days)?\s*$))",
+    re.I,
+)
 _FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself", "we", "our", "us", "user"])
 # Words of asking, which no fact is expected to hold.
 _FILLER = STOP_WORDS | frozenset(
@@ -107,12 +111,14 @@ def read_part(text: str, lexicon: Lexicon, relations: Cues, now: Instant, offset
     for time in times:
         timeless = f"{text[: time.span[0]]} {text[time.span[1] :]}"
         period = time.start.micros if time.start else FIRST, time.until.micros if time.until else END_OF_TIME
+    timeless = _WHAT_THEY_DO.sub(r"\1 occupation", timeless)
     mark = _LANDMARK.search(timeless)
     words = tokens(timeless[: mark.start()] if mark and tense != "present" else timeless)
     terms = tuple(map(term, words))
     slots: dict[str, frozenset[int]] = {}
     for start, end, slot in _longest(terms, lexicon.cues, relations):
-        slots[slot] = slots.get(slot, frozenset()).union(terms[start:end])
+        if not _is_other_form(words[start:end], lexicon.slot(slot).asked):
+            slots[slot] = slots.get(slot, frozenset()).union(terms[start:end])
     return Asked(
         text=text,
         words=tuple(dict.fromkeys(word for word in words if word not in _FILLER)),
@@ -125,6 +131,13 @@ def read_part(text: str, lexicon: Lexicon, relations: Cues, now: Instant, offset
         negated=bool(_DENIAL.search(text)),
         wants_name=not {"where", "who", "whom"}.isdisjoint(words),
     )
+
+
+def _is_other_form(words: list[str], cues: tuple[str, ...]) -> bool:
+    """Whether words share only their stem with a noun in -ing: to live is not to make a living."""
+    said = " ".join(words)
+    alike = [cue for cue in cues if phrase(cue) == phrase(said)]
+    return bool(alike) and all(cue.endswith("ing") and cue != said for cue in alike)
 
 
 def _telling(words: str) -> frozenset[int]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hitherto.backends.turns import StoredTurn
-from hitherto.model.fact import FIRST_PARTY, Fact
+from hitherto.model.fact import FIRST_PARTY, Evidence, Fact
 from hitherto.model.instant import Instant, period_end
 from hitherto.retrieval.columns import Mask
 from hitherto.retrieval.context import Briefing, dated
@@ -103,42 +103,49 @@ class FactSearch:
         return None if stored is None else self._corpus.place(scope, stored.number)
 
     def support(self) -> dict[int, float]:
-        """For turns of the corpus: 1 if they state an answer, and -1 if they state only one of another time."""
+        """For turns of the corpus: 1 if they state an answer, but -1 if they state one as of another time."""
         findings = self._findings
         answers = [found for found in findings.believed if found.answers]
         outdone = (
             [found for found in findings.untimely if found not in findings.last_resort] if answers else []
         )
-        return dict.fromkeys(self._places(outdone), -1.0) | dict.fromkeys(self._places(answers), 1.0)
+        return dict.fromkeys(self._places(answers), 1.0) | dict.fromkeys(self._places(outdone), -1.0)
 
     def _places(self, found: list[Found]) -> Iterator[int]:
         for each in found:
-            places = (
-                self._place(each.scope, evidence.turn) for evidence in each.fact.evidence[-_SUPPORTED_TURNS:]
-            )
+            said = each.fact.evidence if each.timely else _said_while_it_held(each.fact)
+            places = (self._place(each.scope, evidence.turn) for evidence in said[-_SUPPORTED_TURNS:])
             yield from (place for place in places if place is not None)
 
     def merged(self, turns: list[Hit]) -> list[Hit | FactHit]:
-        """The best answers, then the turns, then other facts where there is room."""
+        """The turns with the best answer to each part at their head, then other facts where there is room."""
         findings, k = self._findings, self._request.k
-        marked = [replace(hit, superseded=True) if self._is_outdated(hit) else hit for hit in turns]
+        outdated = {each.turn for fact in findings.over for each in _said_while_it_held(fact)}
+        marked = [replace(hit, superseded=True) if hit.turn.id in outdated else hit for hit in turns]
         if self._request.by_session:
             return list(marked)
         answers = [found for found in findings.believed if found.answers] + findings.last_resort
-        leading = answers[: max(findings.answered_parts, k // _SHARE_OF_HITS)]
-        # A note is its turn's own words, and only a fact with no turn can't be found through one.
+        placed = answers[: max(findings.answered_parts, k // _SHARE_OF_HITS if self._adds_to_turns else 0)]
+        # A note is its turn's own words, so only answers and facts with no turn are hits.
         rest = [
             found
             for found in (*findings.believed, *findings.untimely)
-            if found not in leading and (found.answers or not found.fact.evidence[0].turn)
+            if found not in placed and (found.answers or not found.fact.evidence[0].turn)
         ]
-        facts = [self._hit(found) for found in leading], [self._hit(found) for found in rest]
-        top = max((hit.score for hit in marked[:1]), default=0.0)
-        bottom = min((hit.score for hit in marked), default=0.0)
-        # Facts and turns are scored apart, so a fact's score is set to keep the hits in order.
-        first = [replace(hit, score=top + len(leading) - place) for place, hit in enumerate(facts[0])]
-        last = [replace(hit, score=bottom - 1 - place) for place, hit in enumerate(facts[1])]
-        return [*first, *marked, *last][:k]
+        lead = 0 if self._adds_to_turns else 1
+        hits: list[Hit | FactHit] = [
+            *marked[:lead],
+            *map(self._hit, placed),
+            *marked[lead:],
+            *map(self._hit, rest),
+        ]
+        return _in_order(hits[:k])
+
+    @property
+    def _adds_to_turns(self) -> bool:
+        """Whether the answers settle a change over time, or are in no turn. If not, the best turn goes first."""
+        answers = (found.fact for found in self._findings.believed if found.answers)
+        return bool(self._findings.untimely) or any(fact.evidence[0].turn is None for fact in answers)
 
     def _hit(self, found: Found) -> FactHit:
         fact = found.fact
@@ -147,21 +154,6 @@ class FactSearch:
         text = fact.text if fact.status == "current" else dated(fact)
         return FactHit(
             "fact", text, turn.session if turn else None, found.score, found.why, found.scope, fact, turn
-        )
-
-    def _is_outdated(self, hit: Hit) -> bool:
-        def cites(facts: list[Fact]) -> bool:
-            return any(
-                each.turn == hit.turn.id and each.said < (fact.until or self._now)
-                for fact in facts
-                for each in fact.evidence
-            )
-
-        return cites(self._findings.over) and not any(
-            each.turn == hit.turn.id
-            for found in self._findings.believed
-            if found.fact.status == "current" and found.answers
-            for each in found.fact.evidence
         )
 
     def briefing(self, turns: list[Hit]) -> Briefing:
@@ -181,3 +173,18 @@ class FactSearch:
         )
         others = [found.fact for found in findings.believed if not found.answers]
         return Briefing([*answers, *(found.fact for found in findings.last_resort)], others, misleading)
+
+
+def _said_while_it_held(fact: Fact) -> tuple[Evidence, ...]:
+    """A turn that tells of a fact as past does not go out of date with it."""
+    return tuple(each for each in fact.evidence if fact.until is None or each.said < fact.until)
+
+
+def _in_order(hits: list[Hit | FactHit]) -> list[Hit | FactHit]:
+    """Facts and turns are scored apart, so a fact takes the score of the turn beside it."""
+    scores = [hit.score for hit in hits if hit.kind == "turn"] or [hit.score for hit in hits[:1]]
+    scored, turns = [], 0
+    for hit in hits:
+        scored.append(hit if hit.kind == "turn" else replace(hit, score=scores[min(turns, len(scores) - 1)]))
+        turns += hit.kind == "turn"
+    return scored
