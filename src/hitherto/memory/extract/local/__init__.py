@@ -8,10 +8,14 @@ phrases     what follows the verb       statements  claims, notes and events
 
 from dataclasses import replace
 
-from hitherto.memory.claims import Claim, Extraction, Utterance
+from hitherto.memory.claims import Claim, Extraction, Span, Utterance
 from hitherto.memory.extract.local.classes import Classes
+from hitherto.memory.extract.local.clauses import Clauses
 from hitherto.memory.extract.local.matching import Matcher
+from hitherto.memory.extract.local.people import People
 from hitherto.memory.extract.local.procedures import read_procedure
+from hitherto.memory.extract.local.stance import Stances
+from hitherto.memory.extract.local.tokens import sentences
 from hitherto.memory.extract.local.turns import TurnReader
 from hitherto.memory.extract.personal import Labeller
 from hitherto.memory.extract.requests import forget_requests
@@ -20,8 +24,6 @@ from hitherto.memory.vocabulary import Vocabulary, load_vocabulary
 
 class LocalExtractor:
     """Reads the turns of users and agents. It keeps no state, so threads can share one."""
-
-    name = "local"
 
     def __init__(self, vocabulary: Vocabulary | None = None) -> None:
         self._vocabulary = vocabulary or load_vocabulary()
@@ -46,3 +48,19 @@ class LocalExtractor:
             key = (claim.subject.words, claim.slot, claim.value, claim.kind, claim.negated)
             claims.setdefault(key, replace(claim, personal=personal))
         return Extraction(tuple(claims.values()), requests)
+
+    def unasserted(self, turn: Utterance) -> list[Span]:
+        """The sentences that only ask, wish or suppose, by which another extractor's claims are checked."""
+        people, spans = People(self._classes, turn.text), []
+        stances = Stances(people, self._classes)
+        stated = {claim.span.start for claim in self(turn).claims}
+        for sentence in sentences(turn.text):
+            clauses = Clauses(sentence, people, self._classes).read()
+            real = [
+                not self._classes.has("wishing", clause.verb.lemma)
+                and (stance.real or clause.shape == "command")
+                for clause, stance in zip(clauses, stances.read(sentence, clauses), strict=True)
+            ]
+            if not any(real) and stated.isdisjoint(token.start for token in sentence):
+                spans.append(Span(sentence[0].start, sentence[-1].end + len(sentence.stop)))
+        return spans

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from hitherto.memory.claims import SPEAKER, Mention
 from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.classes import Classes
-from hitherto.memory.extract.local.shapes import Clause, Subject
 from hitherto.memory.extract.local.people import People
+from hitherto.memory.extract.local.shapes import Clause, Subject
 from hitherto.memory.extract.local.tokens import Sentence
 
 SURE, HEDGED = 0.9, 0.6

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from hitherto.memory.claims import SPEAKER, Claim, Kind, Utterance
+from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.amendments import redate, take_back
 from hitherto.memory.extract.local.answers import as_answer
-from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.classes import Classes
 from hitherto.memory.extract.local.clauses import Clauses
 from hitherto.memory.extract.local.matching import Frame, Matcher

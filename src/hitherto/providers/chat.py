@@ -1,0 +1,92 @@
+"""A language model behind a server that speaks the OpenAI API."""
+
+import os
+from typing import Any, NamedTuple
+from urllib.parse import urlsplit
+
+from hitherto.errors import InvalidInput
+from hitherto.providers.endpoint import post_json
+from hitherto.providers.failure import ModelError, blamed_on
+
+KEY_VARIABLE = "HITHERTO_EXTRACTOR_KEY"
+
+_PATH = "/chat/completions"
+# What to do without when a server refuses a request and names the field. Reasoning models fix their own heat.
+_FALLBACKS: dict[str, dict[str, Any]] = {
+    "temperature": {"temperature": None},
+    "max_tokens": {"max_tokens": None},
+    "json_schema": {"response_format": {"type": "json_object"}},
+    "response_format": {"response_format": None},
+}
+
+
+class Reply(NamedTuple):
+    text: str
+    cut: bool
+    input_tokens: int
+    output_tokens: int
+
+
+class ChatModel:
+    """`spec` is the API's base URL and the model, as in `http://localhost:11434/v1#qwen3`."""
+
+    def __init__(self, spec: str) -> None:
+        base, _, self.model = spec.partition("#")
+        try:
+            parts = urlsplit(base)
+        except ValueError:
+            parts = urlsplit("")
+        if (
+            not self.model
+            or parts.scheme not in ("http", "https")
+            or not parts.hostname
+            or "@" in parts.netloc
+        ):
+            # The URL is not quoted, since it may hold a password.
+            raise InvalidInput(
+                'Give "local", or an endpoint as BASE_URL#MODEL, such as http://localhost:11434/v1#qwen3. '
+                f"Its key goes in {KEY_VARIABLE}.",
+                "bad_extractor",
+            )
+        self._url = parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH) + _PATH).geturl()
+        self._adjusted: dict[str, Any] = {}
+
+    def complete(self, system: str, user: str, schema: dict[str, Any], most_tokens: int) -> Reply:
+        """Ask for one reply in the shape of the schema."""
+        request = {
+            "model": self.model,
+            "messages": [{"role": "system", "content": system}, {"role": "user", "content": user}],
+            "temperature": 0,
+            "max_tokens": most_tokens,
+            "response_format": {
+                "type": "json_schema",
+                "json_schema": {"name": "reply", "strict": True, "schema": schema},
+            },
+        }
+        with blamed_on(f"The language model {self.model}"):
+            answer = self._post(request)
+            choice, usage = answer["choices"][0], answer.get("usage") or {}
+            return Reply(
+                _text(choice["message"].get("content")),
+                choice.get("finish_reason") == "length",
+                int(usage.get("prompt_tokens") or 0),
+                int(usage.get("completion_tokens") or 0),
+            )
+
+    def _post(self, request: dict[str, Any]) -> Any:
+        untried = dict(_FALLBACKS)
+        while True:
+            body = {field: value for field, value in (request | self._adjusted).items() if value is not None}
+            try:
+                return post_json(self._url, body, os.environ.get(KEY_VARIABLE))
+            except ModelError as refusal:
+                field = next((field for field in untried if field in refusal.message), None)
+                if field is None or not any(f"answered {status}" in refusal.message for status in (400, 422)):
+                    raise
+                self._adjusted = self._adjusted | untried.pop(field)
+
+
+def _text(content: str | list[dict[str, Any]] | None) -> str:
+    if isinstance(content, list):
+        return "".join(part["text"] for part in content if part.get("type") == "text")
+    return str(content or "")
