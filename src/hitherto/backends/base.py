@@ -64,6 +64,9 @@ class LogReader(Protocol):
     def find(self, address: bytes, /) -> list[Entry]:
         """Every entry about the row with this content address."""
 
+    def of_value(self, entity: str, relation: str, value: str, as_known: int) -> list[Entry]:
+        """A pair's entries that have this value."""
+
     def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
         """Some of the newest entries whose value has all these words. One that ends in * is a prefix."""
 

@@ -163,8 +163,8 @@ class Deriving:
 
 def _may_change(new: Statement, old: Statement) -> bool:
     """False for the commonest case, a later statement beside one whose story is already told."""
-    if old.order > new.order or old.is_end or new.start <= old.said:
+    if old.order > new.order or old.is_end or new.start <= old.said or new.is_end:
         return True
-    if old.ruling.ends is not None and old.ruling.ends <= min(new.start, new.anchored.until or new.start):
-        return len(stems(new.value)) > len(stems(old.value))
-    return new.is_end or new.relation != old.relation or new.value != old.value or bool(new.claim.steps)
+    if new.relation != old.relation or new.claim.steps or len(stems(new.value)) > len(stems(old.value)):
+        return True
+    return new.value != old.value and (old.ruling.ends is None or old.ruling.ends > new.start)

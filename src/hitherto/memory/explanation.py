@@ -62,7 +62,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`decisions` has one for each statement that speaks for the fact, and `ended_by` for any that ended it."""
+    """`decisions` are of the statements that speak for the fact, and `ended_by` of any that ended it."""
 
     fact: Fact
     decisions: tuple[Decision, ...]

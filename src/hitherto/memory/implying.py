@@ -9,10 +9,8 @@ from hitherto.memory.records import short_id
 from hitherto.memory.stages.values import alike
 from hitherto.memory.statement import Statement
 from hitherto.memory.vocabulary import Vocabulary
+from hitherto.model.fact import authority_of
 from hitherto.model.turn import MASK
-
-# An agent that states no authority is not taken at its word.
-UNSTATED_AUTHORITY = 0.3
 
 _HOLDING = (Kind.STATE, Kind.BEGAN, Kind.PLAN)
 
@@ -21,11 +19,10 @@ def statements_of(
     stored: StoredTurn, claims: Iterable[Claim], vocabulary: Vocabulary, *, supplied: bool
 ) -> list[Statement]:
     turn = stored.turn
-    unstated = 1.0 if supplied or turn.role == "user" else UNSTATED_AUTHORITY
     stated = {
         (id_ := short_id(turn.id, claim)): Statement(
             id_, claim, turn.id, stored.number, turn.session, turn.at, turn.offset, turn.speaker or turn.role,
-            turn.role, unstated if turn.authority is None else turn.authority, supplied,
+            turn.role, authority_of(turn), supplied,
         )
         for claim in claims
         if MASK not in claim.value

@@ -8,6 +8,7 @@ import json
 import re
 import time
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from hitherto.backends.decisions import Job
@@ -15,6 +16,7 @@ from hitherto.backends.turns import StoredTurn
 from hitherto.errors import Error, StoreError
 from hitherto.memory.claims import Extraction, Utterance
 from hitherto.memory.deriving import Deriving
+from hitherto.memory.extractors import checker
 from hitherto.memory.forgetting.requests import file_requests
 from hitherto.memory.implying import statements_of
 from hitherto.memory.ledger import Ledger
@@ -23,6 +25,7 @@ from hitherto.memory.remember import LEASE
 from hitherto.memory.settings import Settings
 from hitherto.memory.topics import link_key
 from hitherto.model.turn import Turn
+from hitherto.providers.failure import blamed_on
 from hitherto.retrieval.context import CLOSING, OPENING
 from hitherto.store.handle import Store
 
@@ -96,14 +99,17 @@ class Run:
             self._give_back(list(unfinished.values()))
 
     def _read(self, job: Job, stored: StoredTurn, unfinished: dict[int, Job]) -> list[_Read]:
-        if job.claims is None and self._settings.extractor is None:
+        extract = self._settings.extractor
+        if job.claims is not None:
+            extract = partial(checker(self._settings.vocabulary), proposed=json.loads(job.claims))
+        if extract is None:
             return []
         earlier = self._turns.before(stored.turn.session, stored.number, EARLIER_TURNS)
-        utterance = _utterance(stored.turn, tuple(_utterance(each.turn) for each in earlier))
         try:
-            extraction = self._settings.extract(
-                utterance, None if job.claims is None else json.loads(job.claims)
-            )
+            with blamed_on("The extractor"):
+                extraction = extract(
+                    _utterance(stored.turn, tuple(_utterance(each.turn) for each in earlier))
+                )
         except Error as error:
             self._failures_in_a_row += 1
             self._fail(job, stored, error, unfinished)

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from hitherto.errors import InvalidInput, shown
-from hitherto.memory.claims import Extraction, Utterance
+from hitherto.memory.claims import Extractor, Utterance
 
 if TYPE_CHECKING:
     from hitherto.memory.stages import Stages
@@ -87,24 +87,11 @@ class Settings:
         return FactReading(_lexicon(self.vocabulary), self.stages.decay, self.stages.rank)
 
     @cached_property
-    def extractor(self) -> Callable[[Utterance], Extraction] | None:
+    def extractor(self) -> Extractor | None:
+        from hitherto.memory.extractors import extractor_for
+
         vocabulary = self.vocabulary
-        if not self.extracts:
-            return None
-        return _local(vocabulary) if self._extractor == "local" else self._extractor
-
-    def extract(self, utterance: Utterance, supplied: object) -> Extraction:
-        from hitherto.providers.failure import blamed_on
-
-        with blamed_on("The extractor"):
-            return self.extractor(utterance)
-
-
-@lru_cache(maxsize=8)
-def _local(vocabulary: Vocabulary):
-    from hitherto.memory.extract import LocalExtractor
-
-    return LocalExtractor(vocabulary)
+        return extractor_for(self._extractor, vocabulary) if self.extracts else None
 
 
 @lru_cache(maxsize=8)

@@ -10,12 +10,14 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from hitherto.model.instant import Instant
 from hitherto.model.row import text_or_none
+from hitherto.model.turn import Turn
 
 USER = "user"
 # The relation from another name to the entity that it means.
 SAME = "same"
 # Below this authority, what a turn says is hearsay.
 FIRST_PARTY = 0.5
+_UNVOUCHED = 0.3
 
 Status: TypeAlias = Literal["current", "superseded", "ended", "planned", "hearsay"]
 
@@ -40,6 +42,12 @@ class Filed(NamedTuple):
     @property
     def relation(self) -> str:
         return "hearsay:" * self.hearsay + "plan:" * self.plan + "not:" * self.negated + self.slot
+
+
+def authority_of(turn: Turn) -> float:
+    """An agent that states no authority is not taken at its word."""
+    unstated = _UNVOUCHED if turn.role == "agent" else 1.0
+    return unstated if turn.authority is None else turn.authority
 
 
 def cite(turn: str, span: tuple[int, int]) -> str:
@@ -71,7 +79,7 @@ class Evidence:
 
 @dataclass(frozen=True, slots=True)
 class Fact:
-    """`status` is as of the time asked about. `evidence` has each time that it was said, the earliest first."""
+    """`status` is as of the time asked about. `evidence` has each time it was said, the earliest first."""
 
     entity: str
     relation: str

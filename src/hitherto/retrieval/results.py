@@ -57,7 +57,7 @@ class Hit:
 
 @dataclass(frozen=True, slots=True)
 class FactHit:
-    """A fact, with the turn that last stated it. One that was added or imported has no turn and no session."""
+    """A fact, with the turn that last stated it. One that was added or imported has no turn or session."""
 
     kind: Literal["fact"]
     text: str

@@ -1,4 +1,4 @@
-"""Decision records and waiting jobs in an export, so that an imported store goes on as the first would have."""
+"""Decision records and waiting jobs in an export, so that an imported store goes on like the first."""
 
 import hashlib
 import json
@@ -37,7 +37,17 @@ def dump_decisions(store: Store, as_known: Instant) -> Iterator[dict[str, Any]]:
                 rows.append(_plain(record) | {"turn": ids[record.turn]})
             else:
                 jobs.setdefault(record.turn, Job(record.turn))
-        rows += ({"kind": "job", **job._asdict(), "turn": ids[job.turn]} for job in jobs.values())
+        stamps = {stored.number: str(stored.turn.known) for stored in page}
+        rows += (
+            {
+                "kind": "job",
+                "id": ids[job.turn],
+                "known": stamps[job.turn],
+                **job._asdict(),
+                "turn": ids[job.turn],
+            }
+            for job in jobs.values()
+        )
         yield from (row | {"check": _check(row)} for row in rows)
         after = page[-1].number
 
@@ -45,7 +55,8 @@ def dump_decisions(store: Store, as_known: Instant) -> Iterator[dict[str, Any]]:
 def _plain(record: Record) -> dict[str, Any]:
     # Keys are text, since many readers of JSON round large numbers.
     keys = [f"{key:x}" for key in sorted(record.keys)]
-    return {"kind": "decision", **record._asdict(), "keys": keys, "row": record.row and record.row.hex()}
+    spelled = {"keys": keys, "row": record.row and record.row.hex(), "known": str(Instant(record.known))}
+    return {"kind": "decision", **record._asdict(), **spelled}
 
 
 def load_decision(transaction: Transaction, scope: str, row: Mapping[str, Any], latest: int) -> bool:
@@ -63,5 +74,15 @@ def load_decision(transaction: Transaction, scope: str, row: Mapping[str, Any], 
     if writer.get([row["id"]]):
         return False
     keys, address = frozenset(int(key, 16) for key in row["keys"]), row["row"] and bytes.fromhex(row["row"])
-    writer.put(Record(row["id"], turn, row["said"], min(row["known"], latest), keys, address, row["body"]))
+    writer.put(
+        Record(
+            row["id"],
+            turn,
+            row["said"],
+            min(Instant.parse(row["known"]).micros, latest),
+            keys,
+            address,
+            row["body"],
+        )
+    )
     return True

@@ -87,7 +87,7 @@ class Database:
             self._write_lock.release()
 
     def rebuild(self) -> bool:
-        """Write the file anew and empty its log, so that no deleted byte is left. False if a read prevents it."""
+        """Write the file anew and empty its log, to leave no deleted byte. False if a read prevents it."""
         with self._write_lock:
             try:
                 self._writer.execute("VACUUM")

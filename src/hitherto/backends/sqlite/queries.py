@@ -88,3 +88,11 @@ WITH_WORDS = select(
     " CROSS JOIN entry e INDEXED BY entry_in ON e.value = w.rowid",
     "e.known <= ?2 LIMIT ?3 + 0",
 )
+# ?5 is the value.
+OF_VALUE = select(
+    "entry e INDEXED BY entry_in",
+    f"e.value = {term('?5')} AND {_of_pair('e', 'entity')} AND {_KNOWN}",
+    entity="?2",
+    relation="?3",
+    value="?5",
+)

@@ -61,6 +61,9 @@ class SqliteLogReader:
         )
         return [entry for entry in candidates if address(entry) == wanted]
 
+    def of_value(self, entity: str, relation: str, value: str, as_known: int) -> list[Entry]:
+        return self._read(queries.OF_VALUE, (self._known_scope(), entity, relation, as_known, value))
+
     def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
         return self._read(queries.WITH_WORDS, (words_matching(self._known_scope(), words), as_known, limit))
 

@@ -10,7 +10,7 @@ from hitherto.memory.claims import Extraction
 from hitherto.memory.records import encode, short_id
 from hitherto.memory.statement import Statement
 from hitherto.memory.topics import key
-from hitherto.model.fact import FIRST_PARTY
+from hitherto.model.fact import FIRST_PARTY, authority_of
 
 # The later requests that an earlier turn is checked against when it arrives.
 STANDING_REQUESTS = 1000
@@ -19,7 +19,7 @@ DUE, PENDING, STANDING = (key("request", state) for state in ("due", "pending", 
 
 
 class Request(NamedTuple):
-    """A request as it is stored. `keys` are its states, and `erased_since` the start of what it last erased."""
+    """A stored request. `keys` are its states, and `erased_since` the latest start of what it erased."""
 
     id: str
     turn: int
@@ -47,7 +47,7 @@ def file_requests(
     """Keep the requests that some turns make, and make due again each that follows a new statement."""
     for (number, _, turn), extraction in read:
         # Only the person can ask, not an agent or a quoted rumour.
-        if turn.role == "user" and (turn.authority is None or turn.authority >= FIRST_PARTY):
+        if turn.role == "user" and authority_of(turn) >= FIRST_PARTY:
             for asked in extraction.forget:
                 id_, speaker = short_id(turn.id, "forget", asked.span.start), turn.speaker or turn.role
                 if not records.get([id_]):

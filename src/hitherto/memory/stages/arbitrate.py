@@ -60,8 +60,35 @@ class _Dispute:
             return Ruling("none", why="an end with no date is not filed until it has happened")
         # The rows that it closes already tell the story, unless it gives a start too.
         terms = () if closed and end.anchored.at is None else _as_stated(end)
+        if terms and end.anchored.at is None:
+            # The store keeps one version of a statement, so all that tell this past must give one end.
+            told = (
+                each
+                for each in self._all
+                if each.is_end and each.anchored.at is None and self._is_twin(each, end)
+            )
+            terms = (
+                (min(term for each in told for term in _as_stated(each) if term.at.unknown),)
+                if terms[0].at.unknown
+                else terms
+            )
         why = "it ends what was said before" if closed else "it arrives already ended, and displaces nothing"
         return Ruling("end", terms, self._cardinality(end), why, closed, end.anchored.until)
+
+    def _is_twin(self, one: Statement, other: Statement) -> bool:
+        return one.relation == other.relation and alike(one.value, other.value)
+
+    def _was_ended_since(self, state: Statement) -> bool:
+        """Whether an earlier statement gave the same value and start, and was ended before this one."""
+        earlier = [each for each in self._all if each.order < state.order]
+        twins = (
+            each
+            for each in earlier
+            if not each.is_end and each.start == state.start and self._is_twin(each, state)
+        )
+        return any(
+            (end := self._end_by(twin, other)) and end <= state.said for twin in twins for other in earlier
+        )
 
     def of_state(self, state: Statement) -> Ruling:
         ends = [(end, other.id) for other in self._all if (end := self._end_by(state, other)) is not None]
@@ -115,8 +142,10 @@ class _Dispute:
         if any(each.start <= start <= said and _corrects(each, state) for each in rivals):
             until = said
         if until is not None and until <= start:
-            # Ended in the instant in which it was said, so it held before. A plan that is called off never did.
+            # Ended as it was said, so it held before. A plan that is called off never did.
             return (Term(_UNKNOWN, until),) if start <= said else ()
+        if start < said and self._was_ended_since(state):
+            start = said
         starts = [start]
         between = [each.start for each in rivals if start <= each.start <= said and each.turn != state.turn]
         if between and start < said:
@@ -151,7 +180,9 @@ class _Dispute:
         negated, same_slot = other.claim.negated, other.slot == state.slot
         if other.is_end:
             named = within(other.value, state.value) or within(state.value, other.value)
-            return same_slot and negated == state.claim.negated and named
+            # To quit a job is not to call off the next one.
+            begun = bool(other.value) or (state.start <= other.said and not state.is_undated_plan)
+            return same_slot and negated == state.claim.negated and named and begun
         if other.is_undated_plan:
             return False
         if negated != state.claim.negated:
@@ -199,9 +230,8 @@ class _Dispute:
             if each.order < end.order
             and each.said.micros < vague_until
             and each.said < end.said
-            and each.relation == state.relation
+            and self._is_twin(each, state)
             and each.claim.kind not in (Kind.ENDED, Kind.PAST)
-            and alike(each.value, state.value)
         )
         return max([_attested(state), *repeats])
 

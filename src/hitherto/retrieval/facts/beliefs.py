@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import chain
 from typing import Any
 
 from hitherto.backends.base import Selection
@@ -11,7 +12,7 @@ from hitherto.backends.turns import StoredTurn
 from hitherto.model import timeline
 from hitherto.model.entry import AT, ENTITY, EVIDENCE, RELATION, VALUE, Entry
 from hitherto.model.fact import SAME, USER, Evidence, Fact, Filed, Status, cited
-from hitherto.model.instant import END_OF_TIME, Instant
+from hitherto.model.instant import END_OF_TIME, UNKNOWN, Instant
 from hitherto.model.resolution import (
     Cardinality,
     by_pair,
@@ -20,7 +21,7 @@ from hitherto.model.resolution import (
     resolve,
     strongest_first,
 )
-from hitherto.model.row import Interval, Row
+from hitherto.model.row import Bounds, Interval, Row, end_of, start_of
 from hitherto.model.schema import is_declaration
 from hitherto.retrieval.facts.lexicon import Lexicon
 from hitherto.store.handle import Store
@@ -55,7 +56,8 @@ class Beliefs:
 
     def __init__(self, store: Store, lexicon: Lexicon, as_of: Instant, as_known: Instant) -> None:
         self.store, self.lexicon, self.as_of, self.as_known = store, lexicon, as_of, as_known
-        self._recent: dict[tuple[str, str, int], tuple[list[Fact], bool]] = {}
+        self._recent: dict[tuple[str, str, int], list[Fact]] = {}
+        self._by_value: dict[tuple[str, str, str], list[Fact]] = {}
         self.turns: dict[str, StoredTurn] = {}
 
     def every(self, entity: str | None = None, relation: str | None = None) -> Iterator[Fact]:
@@ -74,40 +76,33 @@ class Beliefs:
         return held[0][VALUE] if held else name
 
     def recent(self, entity: str, relation: str, begun_by: int = END_OF_TIME) -> list[Fact]:
-        return self._newest(entity, relation, begun_by)[0]
-
-    def with_value(self, entity: str, relation: str, value: str) -> list[Fact]:
-        facts, whole = self._newest(entity, relation, END_OF_TIME)
-        found = [fact for fact in facts if fact.value.casefold() == value.casefold()]
-        return found if found or whole else self._older(entity, relation, value)
-
-    def _older(self, entity: str, relation: str, value: str) -> list[Fact]:
-        log, known = self.store.log, self.as_known.micros
-        own = [entry for entry in log.entries(value, relation, "in", known)[2] if entry[ENTITY] == entity]
-        if own and cardinality_of(own[0], self._declared(relation)) == "many":
-            # Only a retraction can touch one value of many.
-            rest = [entry for entry in log.entries("", relation, "in", known)[2] if entry[ENTITY] == entity]
-            return self._of_pair(own + rest)
-        return [
-            fact
-            for fact in self._of_pair(log.entries(entity, relation, "out", known)[2])
-            if fact.value == value
-        ]
-
-    def _newest(self, entity: str, relation: str, begun_by: int) -> tuple[list[Fact], bool]:
         key = entity, relation, begun_by
         if key not in self._recent:
-            log, known = self.store.log, self.as_known.micros
-            entries = log.newest(entity, relation, begun_by, known, RECALLED_ROWS)[2]
-            whole = len(entries) < RECALLED_ROWS
-            if not whole:
+            newest = partial(self.store.log.newest, *key, self.as_known.micros)
+            entries = newest(RECALLED_ROWS)[2]
+            if len(entries) == RECALLED_ROWS:
                 # The cut may have parted a row from the note that withdraws it.
-                cut = entries[-1][AT]
-                entries = [entry for entry in entries if entry[AT] > cut] or log.newest(
-                    entity, relation, begun_by, known, None
-                )[2]
-            self._recent[key] = self._of_pair(entries), whole
+                entries = [entry for entry in entries if entry[AT] > entries[-1][AT]] or newest(None)[2]
+            self._recent[key] = self._of_pair(entries)
         return self._recent[key]
+
+    def with_value_of(self, row: Entry) -> list[Fact]:
+        """The facts that have a row's entity, relation and value."""
+        entity, relation, value = key = row[:3]
+        if key not in self._by_value:
+            whole = self._recent.get((entity, relation, END_OF_TIME), [])
+            found = [fact for fact in whole if fact.value.casefold() == value.casefold()]
+            if not found and cardinality_of(row, self._declared(relation)) == "many":
+                # Only a retraction can touch one value of many, so the rest of the pair is not read.
+                rows = (
+                    self.store.log.of_value(entity, relation, each, self.as_known.micros)
+                    for each in {value, ""}
+                )
+                found = self._of_pair(list(chain(*rows)))
+            elif not found:
+                found = [fact for fact in self.recent(entity, relation) if fact.value == value]
+            self._by_value[key] = found
+        return self._by_value[key]
 
     def _of_pair(self, entries: list[Entry]) -> list[Fact]:
         if (
@@ -118,10 +113,9 @@ class Beliefs:
             return []
         relation = entries[0][RELATION]
         declared = self._declared(relation)
-        runs = _runs(timeline.of_pair(entries, declared))
-        said = _by_value(entry for entry in not_withdrawn(entries) if cited(entry[EVIDENCE]))
-        runs += _hidden_past(said, runs, self.as_of)
         single = cardinality_of(entries[0], declared) == "one"
+        runs = _runs(_intervals(entries, declared, single))
+        said = _by_value(entry for entry in not_withdrawn(entries) if cited(entry[EVIDENCE]))
         starts = {run[0].at.micros for run in runs}
         latest = max((start for start in starts if start <= self.as_of.micros), default=None)
         facts = []
@@ -167,7 +161,7 @@ class Beliefs:
         return Fact(
             first.entity, first.relation, first.value, self._text(first, status), first.at, until, status,
             tuple(evidence), first.names, max(row.confidence for row in rows),
-            any(held.contested for held in run[-1:]), self.lexicon.slot(filed.slot).personal,
+            run[-1].contested and status == "current", self.lexicon.slot(filed.slot).personal,
         )  # fmt: skip
 
     def _text(self, row: Row, status: Status) -> str:
@@ -234,13 +228,17 @@ def _runs(intervals: list[Interval]) -> list[list[Interval]]:
     return runs
 
 
-def _hidden_past(
-    said: dict[str, list[Interval]], runs: list[list[Interval]], as_of: Instant
-) -> list[list[Interval]]:
-    """Of two past values with no known start, the store's timeline has room for one. Both are facts."""
-    shown = {run[0].value.casefold() for run in runs}
-    return [
-        [row]
-        for value, (row, *_) in said.items()
-        if value and value not in shown and row.until is not None and row.until <= as_of
+def _intervals(entries: list[Entry], declared: Cardinality | None, single: bool) -> list[Interval]:
+    """The pair's timeline. Of past values told with no start it has room for one, but each is a fact."""
+    told_past = {row for row in entries if single and row[AT] == UNKNOWN and cited(row[EVIDENCE])}
+    if not told_past:
+        return timeline.of_pair(entries, declared)
+    rest = [row for row in entries if row not in told_past]
+    pasts = standing(list(told_past))
+    first = min((start_of(row) for row in standing(rest) if row[AT] != UNKNOWN), default=None)
+    contested = len({row[VALUE] for row in pasts}) > 1
+    intervals = [
+        Interval(row, Bounds(start_of(row), min(filter(None, (end_of(row), first)), default=None), contested))
+        for row in strongest_first(pasts)
     ]
+    return timeline.in_order(intervals + timeline.of_pair(rest, declared))

@@ -34,6 +34,8 @@ class Found(NamedTuple):
     # It held at the time that the part asks about.
     timely: bool
     coverage: float
+    # How far it lies from that time.
+    distance: int
 
 
 @dataclass
@@ -99,6 +101,7 @@ class Finder:
                         judge.answers(candidate),
                         timely,
                         candidate.coverage,
+                        judge.distance(fact, now),
                     )
                 )
         return found, proposals.subjects
@@ -114,7 +117,7 @@ def gather(by_scope: Iterable[list[list[Found]]]) -> Findings:
         answers = [found for found in part if found.answers and found.timely]
         others = [found for found in part if found.answers and not found.timely]
         findings.answered_parts += bool(answers or others)
-        findings.last_resort += [] if answers else others[:1]
+        findings.last_resort += [] if answers else sorted(others, key=lambda found: found.distance)[:1]
         findings.over += (found.fact for found in part if found.fact.superseded)
         # Where a part is answered, what is only on its topic would be noise.
         believed.append(answers if answers or others else [found for found in part if found.timely])

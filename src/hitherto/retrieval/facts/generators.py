@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
-from hitherto.model.entry import ENTITY, RELATION, VALUE, Entry
+from hitherto.model.entry import Entry
 from hitherto.model.fact import SAME, USER, Fact, Filed
 from hitherto.model.instant import END_OF_TIME
 from hitherto.retrieval.facts.asking import Asked, Cues
@@ -54,7 +54,7 @@ class Generators:
                 found.setdefault(fact, []).append(generator)
 
         add("fact", (fact for subject in subjects for fact in self._in_slots(subject, asked)))
-        add("entity", (fact for entity in named for fact in self._around(entity, asked)))
+        add("entity", (fact for entity in named for fact in self._pointing_at(entity, asked)))
         reached = self._reached(asked, subjects, found)
         beyond = [fact for entity in reached for fact in self._in_slots(entity, asked)]
         add("typed_graph", beyond)
@@ -65,16 +65,18 @@ class Generators:
             }
         elif beyond:
             subjects = subjects + reached
-        if asked.roles and not beyond:
-            add("typed_graph", (fact for entity in reached for fact in self._about(entity)))
-        add("fact", self.of_rows(self._by_words(asked, naming)))
+        rest = [word for word in asked.words if term(word) not in naming][:MOST_WORDS]
+        if not rest or (asked.roles and subjects != reached):
+            # It only names someone, so all about them bears on it.
+            add(
+                "entity",
+                (fact for entity in (reached if asked.roles else named) for fact in self._about(entity)),
+            )
+        add("fact", self.of_rows(self._by_words(rest)))
         return Proposals(found, subjects, naming)
 
     def of_rows(self, entries: Iterable[Entry]) -> Iterator[Fact]:
-        for entity, relation, value in dict.fromkeys(
-            (row[ENTITY], row[RELATION], row[VALUE]) for row in entries
-        ):
-            yield from self._beliefs.with_value(entity, relation, value)
+        return chain.from_iterable(map(self._beliefs.with_value_of, entries))
 
     def _asks_more_than_who(self, asked: Asked) -> bool:
         """Whether "my sister" is only the way to the subject, as in "where does my sister work?"."""
@@ -130,17 +132,13 @@ class Generators:
     def _about(self, entity: str) -> Iterator[Fact]:
         for relation in self._log.relations(entity)[:MOST_RELATIONS]:
             yield from self._beliefs.recent(entity, relation)[-ROWS_FOR_A_WORD:]
+        yield from self.of_rows(self._log.with_words(tokens(entity), self._known, ROWS_FOR_A_WORD))
 
-    def _around(self, entity: str, asked: Asked) -> Iterator[Fact]:
-        """What points at an entity through the slots asked for, or all about it if none is."""
-        relations = [relation for slot in asked.slots for relation in self._filed_under(slot)]
-        for relation in relations:
+    def _pointing_at(self, entity: str, asked: Asked) -> Iterator[Fact]:
+        for relation in (relation for slot in asked.slots for relation in self._filed_under(slot)):
             yield from self.of_rows(
                 self._log.entries(entity, relation, "in", self._known)[2][-MOST_RELATIONS:]
             )
-        if not relations:
-            yield from self._about(entity)
-            yield from self.of_rows(self._log.with_words(tokens(entity), self._known, ROWS_FOR_A_WORD))
 
     def _reached(self, asked: Asked, subjects: list[str], found: Iterable[Fact]) -> list[str]:
         """The entities that the edges asked for lead to: those of the roles in turn, or else any one."""
@@ -161,11 +159,12 @@ class Generators:
     def _leads_on(edge: Fact, asked: Asked) -> bool:
         return edge.status == "current" or asked.tense != "present"
 
-    def _by_words(self, asked: Asked, naming: set[int]) -> Iterator[Entry]:
-        words = [word for word in asked.words if term(word) not in naming][:MOST_WORDS]
-        sought = [
-            word[: max(_WHOLE_WORD, len(word) - _LONGEST_ENDING)] + "*" * (len(word) >= _WHOLE_WORD)
+    def _by_words(self, words: list[str]) -> Iterator[Entry]:
+        starts = [
+            word[: max(_WHOLE_WORD, len(word) - _LONGEST_ENDING)] + "*"
+            if word.isalpha() and len(word) >= _WHOLE_WORD
+            else word
             for word in words
         ]
-        for wanted in [*pairwise(sought), *zip(sought)]:
+        for wanted in [*pairwise(starts), *zip(starts)]:
             yield from self._log.with_words(wanted, self._known, ROWS_FOR_A_WORD)

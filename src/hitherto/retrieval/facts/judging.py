@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from hitherto.model.fact import Fact, Filed
-from hitherto.model.instant import END_OF_TIME
+from hitherto.model.instant import END_OF_TIME, Instant
 from hitherto.retrieval.facts.asking import Asked
 from hitherto.retrieval.facts.generators import Proposals
 from hitherto.retrieval.facts.lexicon import Lexicon, phrase
@@ -52,6 +52,10 @@ class Judge:
         if candidate.slot:
             return candidate.coverage >= _MOST_OF_IT
         return candidate.coverage == 1 and self._lexicon.slot(candidate.fact.slot).decay != "event"
+
+    def distance(self, fact: Fact, now: Instant) -> int:
+        start, end = self._asked.period or (now.micros, now.micros)
+        return max(fact.at.micros - end, start - fact.until.micros if fact.until else 0, 0)
 
     def _is_about(self, fact: Fact) -> bool:
         inbound = fact.value in self._subjects and "entity" in self._why.get(fact, ())

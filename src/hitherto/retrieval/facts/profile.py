@@ -34,7 +34,11 @@ def profile(beliefs: Beliefs, entity: str, decay: Decay, budget: int, count: Cal
     current = (
         fact for fact in beliefs.every(entity) if fact.status == "current" and fact.personal not in _WITHHELD
     )
-    facts = sorted(current, key=prominence, reverse=True)
+    # An allergy and the food that it rules out come from the same words, and are said once.
+    once: dict[tuple[str, str], Fact] = {}
+    for fact in sorted(current, key=prominence, reverse=True):
+        once.setdefault((fact.value, fact.evidence[0].reference or fact.id), fact)
+    facts = list(once.values())
     text = context(Briefing(facts), [], budget, count)
     shown = [fact for fact in facts if f"- {' '.join(fact.text.split())}" in text]
     return Profile(text, beliefs.quoted(shown))

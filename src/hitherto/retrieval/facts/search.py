@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hitherto.backends.turns import StoredTurn
-from hitherto.model.fact import FIRST_PARTY, Evidence, Fact
+from hitherto.model.fact import FIRST_PARTY, Evidence, Fact, authority_of
 from hitherto.model.instant import Instant, period_end
 from hitherto.retrieval.columns import Mask
 from hitherto.retrieval.context import Briefing, dated
@@ -143,7 +143,7 @@ class FactSearch:
 
     @property
     def _adds_to_turns(self) -> bool:
-        """Whether the answers settle a change over time, or are in no turn. If not, the best turn goes first."""
+        """Whether the answers settle a change over time, or are in no turn. If not, a turn goes first."""
         answers = (found.fact for found in self._findings.believed if found.answers)
         return bool(self._findings.untimely) or any(fact.evidence[0].turn is None for fact in answers)
 
@@ -168,7 +168,7 @@ class FactSearch:
         misleading = frozenset(
             hit.turn.id
             for hit in (turns if answers else ())
-            if (hit.turn.authority is not None and hit.turn.authority < FIRST_PARTY)
+            if authority_of(hit.turn) < FIRST_PARTY
             or any(value and value <= set(phrase(hit.text)) for value in stale)
         )
         others = [found.fact for found in findings.believed if not found.answers]
