@@ -19,6 +19,7 @@ from hitherto.model.resolution import (
     cardinality_of,
     not_withdrawn,
     resolve,
+    standing,
     strongest_first,
 )
 from hitherto.model.row import Bounds, Interval, Row, end_of, start_of
