@@ -1,4 +1,4 @@
-"""Recalled facts and turns as text for a prompt: dated, attributed, marked as recalled, and within a budget."""
+"""Recalled facts and turns as text for a prompt: dated, attributed, marked, and within a budget."""
 
 import re
 from bisect import bisect_right

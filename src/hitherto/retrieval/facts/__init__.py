@@ -1,1 +1,1 @@
-"""Facts at read time: what is believed, which of it a query asks for, how salient it is, and in what order."""
+"""Facts at read time: what is believed, what a query asks for, and how that fades and ranks."""
