@@ -69,6 +69,8 @@ class Dumpable:
         ([{"type": "function_call", "name": "f", "arguments": "{}"}], ("assistant", "f({})")),
         ([{"type": "function_call_output", "output": "7"}], ("tool", "7")),
         ([{"role": "tool", "content": {"degrees": 3}}], ("tool", '{"degrees": 3}')),
+        ([{"role": "tool", "content": {"image": "a.png", "n": 3}}], ("tool", '{"image": "a.png", "n": 3}')),
+        ([{"type": "reasoning", "summary": []}], ("assistant", "")),
         ([{"role": "assistant", "content": None, "refusal": "No."}], ("assistant", "No.")),
         ([{"role": "user", "content": [{"type": "input_image", "image_url": IMAGE}]}], ("user", "")),
     ],
@@ -103,7 +105,7 @@ def nested(depth):
     ("message", "code"),
     [
         (None, "bad_message"),
-        ({"role": "user", "body": "lost"}, "no_content"),
+        ({"role": "user", "summary": "lost"}, "no_content"),
         ({"role": ["user"], "content": "x"}, "bad_type"),
         ({"content": b"x"}, "bad_type"),
         ({"content": nested(20)}, "bad_message"),

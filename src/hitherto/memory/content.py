@@ -14,10 +14,18 @@ PART_NESTING = 8
 _BODY_KEYS = ("content", "text", "parts")
 CALLS = {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool_call"}
 _TEXT_PARTS = {None, "text", "input_text", "output_text", "refusal"}
-# The type of a part, or a key of one with no type.
-_NOT_WORDS = re.compile(
-    r"^(input_|redacted_)?(image(_url|_file)?|audio|video(_url)?|file|document|thinking|reasoning)$|^(inline|file)_?[dD]ata$"
-)
+_WORDLESS_TYPE = re.compile(r"image|audio|video|screenshot|thinking|reasoning|^(input_)?(file|document)$")
+# Gemini and Bedrock give a part no type, but a key that holds the medium.
+_WORDLESS_KEYS = {
+    "image",
+    "image_url",
+    "video",
+    "document",
+    "inline_data",
+    "inlineData",
+    "file_data",
+    "fileData",
+}
 
 
 def as_mapping(given: object, what: str) -> Mapping[str, Any]:
@@ -42,7 +50,9 @@ def texts(message: Mapping[str, Any]) -> list[tuple[bool, str]]:
     calls = message.get("tool_calls") or message.get("function_call") or []
     if message.get("type") in CALLS or is_result(message.get("type")):
         body: object = [message]
-    elif calls or any(key in message for key in (*_BODY_KEYS, "summary", "tool_calls")):
+    elif message.get("type") == "reasoning":
+        body = None
+    elif calls or any(key in message for key in (*_BODY_KEYS, "tool_calls")):
         body = next((message[key] for key in (*_BODY_KEYS, "refusal") if message.get(key) is not None), None)
     else:
         keys = shown(list(message))
@@ -75,9 +85,13 @@ def _part(part: Mapping[str, Any], *, from_tool: bool, depth: int) -> Iterator[t
         yield from _pieces(part.get("content", part.get("output")), from_tool=True, depth=depth + 1)
     elif kind in _TEXT_PARTS and ("text" in part or "refusal" in part):
         yield from _pieces(part.get("text", part.get("refusal")), from_tool=from_tool, depth=depth + 1)
-    elif not any(_NOT_WORDS.search(str(name)) for name in ([kind] if kind else part)):
+    elif not (_WORDLESS_TYPE.search(kind) if kind else _holds_only_media(part)):
         # Structured content, such as a tool's reply, is kept as its JSON.
         yield from_tool, _json(part)
+
+
+def _holds_only_media(part: Mapping[str, Any]) -> bool:
+    return all(key in _WORDLESS_KEYS for key, value in part.items() if value is not None)
 
 
 def _call(call: Mapping[str, Any]) -> str:

@@ -39,7 +39,7 @@ class Scorer:
         self._dense = Dense(corpus, vector) if vector is not None and corpus.embedded_passages else None
         self._lexical = Lexical(corpus, query.terms)
         self.signals: dict[str, Signal] = {}
-        self._scores = np.zeros(corpus.size)
+        self._scores: Floats = np.zeros(corpus.size)
         self._add(self._dense.signals() if self._dense else {})
         self._add(self._lexical.signals())
         self._add({"speaker": self._speaker(query, allowed)})
@@ -84,24 +84,10 @@ class Scorer:
 
     def top(self, k: int, *, by_session: bool) -> list[Ranked]:
         """The best turns, or the best turn of each of the best sessions. A browse comes in order of time."""
-        corpus, scores, candidates = self._corpus, self._scores, self._candidates
         if self._browses:
-            turns: Ints = np.flatnonzero(candidates)
-            turns = turns[corpus.column("at")[turns].argsort(kind="stable")]
-            turns = self._first_of_each_session(turns) if by_session else turns
-            return [
-                Ranked(turn, 0, 1 / rank, ("timeline",)) for rank, turn in enumerate(turns[:k].tolist(), 1)
-            ]
-        if by_session:
-            best = corpus.best_of_session(np.where(candidates, scores, -np.inf))
-            leaders = self._first_of_each_session(
-                np.flatnonzero(candidates & (scores == best[corpus.session]))[::-1]
-            )
-            candidates = np.bincount(leaders, minlength=corpus.size) > 0
-            if hop := self.signals.get("hop"):
-                scores = (
-                    scores + self._weights["session_hop"] * corpus.best_of_session(hop.values)[corpus.session]
-                )
+            turns = self._in_order_of_time(by_session=by_session)[:k].tolist()
+            return [Ranked(turn, 0, 1 / rank, ("timeline",)) for rank, turn in enumerate(turns, 1)]
+        scores, candidates = self._by_session() if by_session else (self._scores, self._candidates)
         return [
             Ranked(turn, self._best_passage(turn), float(scores[turn]), self._why(turn))
             for turn in _best(scores, candidates, k).tolist()
@@ -109,11 +95,25 @@ class Scorer:
 
     def count(self, *, by_session: bool) -> int:
         """How many turns, or sessions, there were to choose from."""
-        return int(
-            np.count_nonzero(
-                np.bincount(self._corpus.session[self._candidates]) if by_session else self._candidates
-            )
-        )
+        sessions = self._corpus.session[self._candidates]
+        return int(np.count_nonzero(np.bincount(sessions))) if by_session else len(sessions)
+
+    def _in_order_of_time(self, *, by_session: bool) -> Ints:
+        turns = np.flatnonzero(self._candidates)
+        turns = turns[self._corpus.column("at")[turns].argsort(kind="stable")]
+        return self._first_of_each_session(turns) if by_session else turns
+
+    def _by_session(self) -> tuple[Floats, Mask]:
+        """Each session's best turn stands for it, and gains from the session's best second hop."""
+        corpus, scores = self._corpus, self._scores
+        best = corpus.best_of_session(np.where(self._candidates, scores, -np.inf))
+        tied = np.flatnonzero(self._candidates & (scores == best[corpus.session]))
+        leaders = np.zeros(corpus.size, np.bool_)
+        leaders[self._first_of_each_session(tied[::-1])] = True
+        if hop := self.signals.get("hop"):
+            best_hop = corpus.best_of_session(hop.values)[corpus.session]
+            return scores + self._weights["session_hop"] * best_hop, leaders
+        return scores, leaders
 
     def _best_passage(self, turn: int) -> int:
         own = self._corpus.passages_of(turn)
