@@ -1,6 +1,8 @@
 import json
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -159,3 +161,24 @@ def test_at_loads_no_model_or_server_library(store):
         "pydantic",
         "fastapi",
     }
+
+
+def test_a_bare_year_shows_rivals_and_is_echoed(run):
+    assert "contested by white" in run("at", "Pharos", "colour", "1200").stdout
+    reply = json.loads(run("at", "Pharos", "colour", "1200", "--json").stdout)
+    assert (reply["as_of"], reply["contested"], reply["conflicts"][0]["value"]) == ("1200", True, "white")
+
+
+@pytest.mark.parametrize("words", ["log > /dev/full", "export >&-", "import - <&-"])
+def test_a_stream_that_cannot_be_used_gets_no_traceback(store, words, missing):
+    if not Path("/dev/full").exists():
+        missing("there is no /dev/full")
+    command = f"'{sys.executable}' -m hitherto --db '{store}' {words}"
+    result = subprocess.run(command, shell=True, capture_output=True, text=True, check=False)
+    assert (result.returncode > 0, result.stderr[:6], "Traceback" in result.stderr) == (True, "Error:", False)
+
+
+def test_a_terminal_without_block_characters_still_gets_bars(store):
+    command = [sys.executable, "-m", "hitherto", "history", "Ines Varga", "keeps", "--db", store]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert (b"#>" in printed, b"?" in printed) == (True, False)

@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import hitherto
-from hitherto.store import filing, reading
+from hitherto.model import resolution
+from hitherto.store import filing
 from tests.naive import Claim, NaiveStore
 
 ENTITIES = ["a", "b", "c"]
@@ -114,7 +115,7 @@ def fresh(url):
 @given(seed=st.integers(0, 2**32))
 def test_all_reads_agree_with_the_model_and_no_later_write_changes_them(url, seed, monkeypatch):
     # Low, so that short histories also meet the read that stops at the newest rows.
-    monkeypatch.setattr(reading, "_NEWEST_FIRST", 3)
+    monkeypatch.setattr(resolution, "NEWEST_FIRST", 3)
     model, stamps = NaiveStore(), {}
     with fresh(url) as db:
         for stamp in play(random.Random(seed), db, model):

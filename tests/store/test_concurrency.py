@@ -134,3 +134,16 @@ db.add(rows())
     with hitherto.open(lasting_url) as db:
         assert [row.entity for row in db.log()] == ["kept"]
         assert db.add([prop("next", "r", "v")]).recorded == 1
+
+
+def test_a_source_that_reads_the_store_sees_nothing_of_its_own_write(db):
+    alice = db.scope("alice")
+
+    def rows():
+        yield from (prop(f"e{n}", "r", "v", 2000) for n in range(SEVERAL_BATCHES))
+        raise LookupError(alice.resolve("e1", "r").values)
+
+    with pytest.raises(LookupError, match=r"\[\]"):
+        alice.add(rows())
+    db.scope("bob").add([prop("user", "secret", "bob's", 2000)])
+    assert alice.resolve("user", "secret").values == []

@@ -72,3 +72,8 @@ def test_a_bad_listing_is_an_error(db, read, code):
     with pytest.raises(hitherto.Error) as refusal:
         read(db)
     assert refusal.value.code == code
+
+
+def test_search_does_not_match_the_folders_of_an_imported_file(db):
+    db.add([prop("e", "r", "v", 2000, source="survey", origin=("/home/john/facts.csv", 2))])
+    assert (len(list(db.search("survey"))), list(db.search("john"))) == (1, [])

@@ -95,3 +95,31 @@ def test_an_id_that_names_no_row_is_an_error(db, row_id, code):
     with pytest.raises(hitherto.Error) as refusal:
         db.withdraw(row_id)
     assert refusal.value.code == code
+
+
+def test_taking_back_one_version_says_that_another_stands(db):
+    [open_ended] = db.add([ADA]).ids
+    [closed] = db.end("acme", "ceo", "ada", until=2018).ids
+    [note] = db.correct(closed, value="bo").notes
+    assert f"with no end. If it is wrong too, withdraw {open_ended}" in note
+    assert db.withdraw(open_ended).notes == []
+    assert spans(db.history("acme", "ceo")) == [("bo", "2015", "2018")]
+
+
+def test_correcting_a_row_twice_says_that_the_first_replacement_stands(db):
+    [row_id] = db.add([ADA]).ids
+    assert db.correct(row_id, value="bo").notes == []
+    assert "withdrawn before" in db.correct(row_id, value="cy").notes[0]
+
+
+def test_an_ended_term_keeps_its_file_line_unless_the_end_has_its_own_source(db):
+    db.add([{**ADA, "origin": ("officers.csv", 7)}])
+    db.end("acme", "ceo", "ada", until=2020)
+    assert db.history("acme", "ceo")[0].origin == ("officers.csv", 7)
+    db.end("acme", "ceo", "ada", until=2019, source="minutes")
+    assert db.history("acme", "ceo")[0].origin is None
+
+
+def test_a_withdrawal_that_was_read_is_not_added_as_a_fact(db):
+    db.withdraw(db.add([ADA]).ids[0])
+    assert db.scope("copy").add(list(db.log())[1:]).refused_by_code == {"bad_row": 1}

@@ -60,3 +60,29 @@ def test_a_lifted_declaration_binds_no_more(db):
     db.declare("ceo", domain="firm")
     db.declare("ceo", domain="")
     assert db.add([edge("acme", "ceo", "ada", 2015)]).recorded == 1
+
+
+def test_a_declaration_that_was_withdrawn_or_corrected_travels_in_an_export(db, tmp_path):
+    db.add([edge("acme", "ceo", "ada", 2015), edge("acme", "ceo", "bo", 2018)])
+    [many] = db.declare("ceo", cardinality="many").ids
+    db.withdraw(db.correct(many, value="one").ids[0])
+    db.export(file := tmp_path / "all.jsonl")
+    with hitherto.open(":memory:") as copy:
+        assert copy.import_file(file).refused == 0
+        assert list(copy.log()) == list(db.log())
+
+
+def test_an_export_that_is_merged_is_bound_by_the_tenants_own_declarations_only(db, tmp_path):
+    with hitherto.open(":memory:") as other:
+        other.add([edge("acme", "ceo", "rock", 2015), edge("acme", "ceo", "ada", 2018)])
+        other.declare("ceo", domain="firm")
+        other.add([prop("ada", "type", "person", 1990)])
+        other.export(file := tmp_path / "all.jsonl")
+    db.declare("ceo", range="person")
+    assert db.import_file(file).refused_by_code == {"outside_range": 1}
+    assert db.resolve("acme", "ceo").values == ["ada"]
+
+
+def test_a_relation_that_no_row_could_have_cannot_be_declared(db):
+    with pytest.raises(hitherto.Error, match="the limit is 128"):
+        db.declare("r" * 129, cardinality="one")

@@ -1,3 +1,6 @@
+import pytest
+
+from hitherto.model import resolution
 from tests.rows import counts, edge, prop, spans
 
 
@@ -45,3 +48,21 @@ def test_a_dated_row_of_the_same_write_counts_whatever_its_place(db, clock):
     assert db.add([prop("door", "state", "open"), prop("door", "state", "shut", "2025-06-02")]).recorded == 2
     assert db.resolve("door", "state").values == ["open"]
     assert [row.value for row in db.log()] == ["open", "open", "shut"]
+
+
+def test_it_may_have_been_seen_a_moment_before_its_stamp(db, clock):
+    seen = clock()
+    clock.advance(seconds=300)
+    assert db.add([prop("door", "state", "open", seen=seen)]).recorded == 1
+    assert db.add([prop("gate", "state", "open", seen=seen)]).refused_by_code == {"seen_before_at": 1}
+
+
+@pytest.mark.parametrize("row", [prop, edge])
+def test_a_long_history_is_not_read_again_for_each_new_row(db, row, monkeypatch):
+    lengths, resolve = [], resolution.resolve
+    monkeypatch.setattr(
+        resolution, "resolve", lambda rows, *a, **k: lengths.append(len(rows)) or resolve(rows, *a, **k)
+    )
+    db.add([row("e", "r", n, known=1900 + n) for n in range(100)], replay=True)
+    assert 0 < max(lengths) <= resolution.NEWEST_FIRST
+    assert [db.add([row("e", "r", n)]).duplicate for n in (99, 0)] == [1, row is edge]

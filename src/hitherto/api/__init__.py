@@ -10,7 +10,7 @@ from hitherto.api.conversations import Conversations
 from hitherto.api.facts import Facts
 from hitherto.api.files import Files
 from hitherto.api.questions import Questions
-from hitherto.errors import StoreError
+from hitherto.errors import InvalidInput, StoreError, shown
 from hitherto.store.handle import Store, exact_name
 
 
@@ -29,6 +29,12 @@ def open(
 ) -> Memory:
     """Open the store in a file, or a new one in ":memory:". With `create=False`, the file must exist."""
     exact_name(tenant, "tenant")
+    if not isinstance(location, str | os.PathLike):
+        raise InvalidInput(f'Give the path of a file, or ":memory:", not {shown(location)}.', "bad_location")
+    if not (clock is None or callable(clock)):
+        raise InvalidInput(
+            f"clock must be a function that returns a datetime, not {shown(clock)}.", "bad_clock"
+        )
     if key is not None:
         raise StoreError("This version can't encrypt a store, so it takes no key.", "unsupported_key")
     backend = backends.connect(os.fspath(location), create=create)

@@ -13,6 +13,7 @@ from hitherto.model.schema import subject_for
 from hitherto.store import listing, mistakes, reading, writing
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.listing import Listing
+from hitherto.store.mistakes import Amended
 from hitherto.store.receipt import Reason, Receipt
 
 
@@ -50,15 +51,15 @@ class Facts(Core):
         ]
         return writing.write(self._store, rows, on_refused=_raise)
 
-    def withdraw(self, id: str) -> Receipt:
+    def withdraw(self, id: str) -> Amended:
         """Note that a row was never true. Reads as known before the note still see it."""
         return mistakes.withdraw(self._store, id)
 
-    def restore(self, id: str) -> Receipt:
+    def restore(self, id: str) -> Amended:
         """Undo a withdrawal."""
         return mistakes.restore(self._store, id)
 
-    def correct(self, id: str, **changes: Any) -> Receipt:
+    def correct(self, id: str, **changes: Any) -> Amended:
         """Withdraw a row and file it again with some fields changed, in one write."""
         return mistakes.correct(self._store, id, changes)
 

@@ -81,6 +81,11 @@ class LogWriter(Protocol):
 
     def pair(self, entity: str, relation: str) -> list[Entry]: ...
 
+    def newest(self, entity: str, relation: str, as_of: int, as_known: int, limit: int) -> list[Entry]:
+        """As for a reader."""
+
+    def ever_had(self, entity: str, relation: str, value: str) -> bool: ...
+
     def find(self, address: bytes, /) -> list[Entry]:
         """Every entry about the row with this content address."""
 
@@ -104,6 +109,9 @@ class Transaction(Protocol):
 
 
 class Backend(Protocol):
+    # Whether a thread that is in a transaction still reads only what is committed.
+    isolates_reads: bool
+
     def log(self, tenant: str, scope: str) -> LogReader: ...
 
     def turns(self, tenant: str, scope: str) -> TurnReader: ...

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 
+from hitherto.cli.terminal import can_show
 from hitherto.model.instant import Precision, period_around
 from hitherto.model.row import Row
 
+_MARKS, _PLAIN_MARKS = "·█◀▶", ".#<>"
 _YEAR = 366 * 86_400 * 1_000_000
 
 
@@ -20,15 +22,16 @@ def draw(intervals: Sequence[Row], cells: int) -> tuple[str, list[str]]:
     margin = max((last - first) // 8, 1)
     low = first - margin * any(start is None for start, _ in spans)
     high = last + margin * any(end is None for _, end in spans)
+    gap, block, unknown, still_open = tuple(_MARKS if can_show(_MARKS) else _PLAIN_MARKS)
     bars = []
     for start, end in spans:
         left = 0 if start is None else min((start - low) * cells // (high - low), cells - 1)
         right = cells if end is None else max(-((low - end) * cells // (high - low)), left + 1)
-        bar = ["·"] * left + ["█"] * (right - left) + ["·"] * (cells - right)
+        bar = [gap] * left + [block] * (right - left) + [gap] * (cells - right)
         if start is None:
-            bar[0] = "◀"
+            bar[0] = unknown
         if end is None:
-            bar[-1] = "▶"
+            bar[-1] = still_open
         bars.append("".join(bar))
     if not moments:
         return "", bars

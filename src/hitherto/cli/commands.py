@@ -20,7 +20,14 @@ from hitherto.operations import OPERATIONS
 from hitherto.operations.table import Argument, Operation, Reply
 
 FAILED, WRONG_USAGE, SOME_REFUSED = 1, 2, 3
-_MISTYPED_ARGUMENT = {"bad_instant", "bad_option", "bad_limit", "unknown_encoding"}
+_MISTYPED_ARGUMENT = {
+    "bad_declaration",
+    "bad_instant",
+    "bad_option",
+    "bad_plan",
+    "bad_limit",
+    "unknown_encoding",
+}
 
 _NEGATIVE_NUMBER = re.compile(r"-\d")
 # No shell can pass NUL, so it safely hides a negative year from the option parser.
@@ -101,6 +108,12 @@ class _Command(click.Command):
                 click.echo(json.dumps({"error": {"code": error.code, "message": error.message}}))
             say(f"Error: {error}", err=True)
             ctx.exit(WRONG_USAGE if error.code in _MISTYPED_ARGUMENT else FAILED)
+        except BrokenPipeError:
+            # As with `| head`. Click ends quietly.
+            raise
+        except OSError as error:
+            say(f"Error: can't print the reply ({error}).", err=True)
+            ctx.exit(FAILED)
 
 
 class _Group(click.Group):

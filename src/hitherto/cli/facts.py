@@ -11,6 +11,7 @@ from hitherto.model.row import Interval, Row, ends_inclusively
 from hitherto.operations.reads import Lookup
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.listing import Listing
+from hitherto.store.mistakes import Amended
 from hitherto.store.receipt import Receipt
 
 _FACT = ["entity", "relation", "value", "when"]
@@ -55,10 +56,7 @@ def show_intervals(intervals: Sequence[Row]) -> None:
         say(" ".join(facts[0][place] if place in shared else "…" for place in range(3)))
         facts = [[cell for place, cell in enumerate(fact) if place not in shared] for fact in facts]
         header = [name for place, name in enumerate(header) if place not in shared]
-    notes = [
-        ["contested" if isinstance(held, Interval) and held.contested else "", source(held)]
-        for held in intervals
-    ]
+    notes = [[_rivals(held), source(held)] for held in intervals]
     taken = sum(
         wide + 2 for wide in column_widths([fact + note for fact, note in zip(facts, notes, strict=True)])
     )
@@ -92,6 +90,8 @@ def _receipt(receipt: Receipt) -> None:
         say(f"Recorded {ids}, known {receipt.known}.")
     elif receipt.duplicate:
         say(f"Nothing new: the store already has this ({ids}).")
+    for note in receipt.notes if isinstance(receipt, Amended) else ():
+        say(note)
 
 
 def when(row: Row) -> str:
@@ -115,6 +115,11 @@ def source(row: Row) -> str:
         row.confidence and f"confidence {row.confidence:g}",
     ]
     return ", ".join(part for part in parts if isinstance(part, str) and part)
+
+
+def _rivals(held: Row) -> str:
+    rivals = held.conflicts if isinstance(held, Interval) else []
+    return f"contested by {', '.join(row.value for row in rivals)}" if rivals else ""
 
 
 def _fact(row: Row) -> list[str]:

@@ -16,7 +16,7 @@ import click
 
 from hitherto.api.core import store_of
 from hitherto.cli.commands import SOME_REFUSED, Shared, command
-from hitherto.cli.terminal import inert, say
+from hitherto.cli.terminal import inert, is_terminal, say
 from hitherto.errors import StoreError
 from hitherto.formats.options import CENTURY_START, Clock, DateNumbers, DateOrder, Ends, ImportOptions
 from hitherto.store.handle import Store
@@ -89,7 +89,7 @@ def _store(shared: Shared, dry_run: bool) -> Store:
 
 @contextmanager
 def _progress_bar(file: str) -> Iterator[Progress | None]:
-    if not sys.stderr.isatty() or (file == "-" and sys.stdin.isatty()):
+    if not is_terminal(sys.stderr) or (file == "-" and is_terminal(sys.stdin)):
         yield None
         return
     from rich import progress
@@ -113,7 +113,7 @@ def _summary(receipt: ImportReceipt, refused_file: str | None) -> Iterator[str]:
         if count > len(examples):
             yield f"  and {count - len(examples):,} more"
     if receipt.refused and refused_file:
-        yield f"The refused rows are in {refused_file}. Fix them there, and import it with the same options."
+        yield f"The refused rows are in {refused_file}. Fix them there, and import that file."
     elif receipt.refused:
         yield "To get the refused rows in a file, run this again with --refused FILE."
 
@@ -135,7 +135,7 @@ def export(shared: Shared, /, file: str, form: Format | None, as_known: str | No
     form = format_for(file, form)
     db = shared.open(create=False)
     count = db.export(
-        _Screen() if file == "-" and sys.stdout.isatty() else file, format=form, as_known=as_known
+        _Screen() if file == "-" and is_terminal(sys.stdout) else file, format=form, as_known=as_known
     )
     if file != "-" and shared.as_json:
         click.echo(json.dumps({"rows": count}))

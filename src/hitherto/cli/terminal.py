@@ -3,6 +3,7 @@
 import shutil
 import sys
 from collections.abc import Sequence
+from typing import TextIO
 
 import click
 
@@ -27,8 +28,18 @@ def say(line: str = "", *, err: bool = False, dim: bool = False) -> None:
     click.secho(inert(line), err=err, dim=dim or None)
 
 
+def is_terminal(stream: TextIO | None) -> bool:
+    return stream is not None and stream.isatty()
+
+
+def can_show(text: str) -> bool:
+    return "?" not in text.encode(getattr(sys.stdout, "encoding", None) or "utf-8", "replace").decode(
+        "latin-1"
+    )
+
+
 def width() -> int:
-    return shutil.get_terminal_size().columns if sys.stdout.isatty() else 120
+    return shutil.get_terminal_size().columns if is_terminal(sys.stdout) else 120
 
 
 def column_widths(rows: Sequence[Sequence[str]]) -> list[int]:

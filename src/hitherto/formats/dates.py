@@ -20,7 +20,8 @@ NOT_STATED = frozenset(
 )
 _NO_DATE = re.compile(r"(?:####-##-##|xxxx-xx-xx|\?{4}(?:-\?\?-\?\?)?|0000-00-00(?: 00:00:00)?|\.\.\.?)")
 _STILL_OPEN = frozenset({"present", "current", "ongoing", "now", "open", "to date", "incumbent", "infinity"})
-_BARE_MIDNIGHT = re.compile(r"T00:00(?::00(?:[.,]0+)?)?$")
+_BARE_MIDNIGHT = re.compile(r"T00:00(?::00(?:[.,]0+)?)?(?:Z|[+-]00:?(?:00)?)?$")
+_END_AT_MIDNIGHT = "The file has times of day, so an inclusive end at 00:00 does not include its day."
 _LONGEST_DATE = 100
 _ORDERS = {"dmy": "day first", "mdy": "month first", "ymd": "year first"}
 _NUMBERS = {"excel": "spreadsheet serial numbers", "unix": "Unix time"}
@@ -60,7 +61,7 @@ class Dates:
         except (ValueError, OverflowError) as why:
             raise InvalidInput(f"Can't read {column} ({shown(cell)}). {why}", "bad_instant") from None
         if field in _SPAN_FIELDS and instant.precision == Precision.EXACT:
-            return self._day_or_moment(instant, is_bare_midnight)
+            return self._day_or_moment(field, instant, is_bare_midnight)
         return instant
 
     def finish(self) -> None:
@@ -138,16 +139,18 @@ class Dates:
             "ambiguous_dates",
         )
 
-    def _day_or_moment(self, instant: Instant, is_bare_midnight: bool) -> Instant:
+    def _day_or_moment(self, field: str, instant: Instant, is_bare_midnight: bool) -> Instant:
         """Programs write a date as its midnight. Read as a moment, an inclusive end would lose its day."""
         if not is_bare_midnight:
             self.learned += not self._has_times
             self._has_times = True
         if self._has_times:
+            if field == "through" and is_bare_midnight:
+                self._notes[_END_AT_MIDNIGHT] = None
             return instant
         if not self.all_seen:
             raise Undecided
-        self._notes["Every time of day is 00:00 with no zone, so the dates were read as whole days."] = None
+        self._notes["Every time of day is 00:00, so the dates were read as whole days."] = None
         return Instant(instant.micros, Precision.DAY)
 
 

@@ -41,7 +41,8 @@ class Decoder:
 
     def decode(self, blocks: Iterator[bytes]) -> Iterator[str]:
         first = next(blocks, b"")
-        encoding = self._encoding or _declared(first)
+        # No code page starts with UTF-8's mark, and our own file of refused rows does.
+        encoding = "utf-8" if first.startswith(codecs.BOM_UTF8) else self._encoding or _declared(first)
         blocks = chain([first], blocks)
         if encoding is None:
             for block in blocks:

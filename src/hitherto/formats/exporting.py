@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from contextlib import closing
-from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from typing import Literal, TypeAlias, get_args
@@ -27,7 +26,7 @@ from hitherto.model.resolution import (
     unended,
 )
 from hitherto.model.row import Row, start_of
-from hitherto.model.schema import declared_value, is_declaration
+from hitherto.model.schema import is_declaration
 from hitherto.store.dump import dump
 from hitherto.store.handle import Store
 from hitherto.store.spool import Spool
@@ -72,21 +71,14 @@ def export(store: Store, file: File, form: Format, as_known: When | None) -> int
 
 def _rows_that_stand(store: Store, as_known: int) -> Iterator[_TableRow]:
     """A table is imported as one write, so a row that lost only by being learned earlier must stay out."""
-
-    @lru_cache(maxsize=4096)
-    def declared(relation: str) -> Cardinality | None:
-        known = [
-            row for row in store.log.profile(relation).cardinality_declarations if row[KNOWN] <= as_known
-        ]
-        value = declared_value(known)
-        return "one" if value == "one" else "many" if value else None
-
+    # Dropped, so that each is read again at or after `as_known`.
+    store.shapes.clear()
     for (entity, relation), entries in _pairs(store, as_known):
         rows = strongest_first(standing(entries))
         if is_declaration(entity, relation):
             yield from ((row, None) for row in rows[:1])
             continue
-        yield from reversed(list(_as_one_write(rows, declared(relation))))
+        yield from reversed(list(_as_one_write(rows, store.shapes[relation].cardinality(as_known))))
 
 
 def _as_one_write(rows: list[Entry], declared: Cardinality | None) -> Iterator[_TableRow]:

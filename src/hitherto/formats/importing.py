@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from hitherto.errors import InvalidInput
+from hitherto.errors import FileError, InvalidInput
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.reading import FileRows
 from hitherto.formats.refused import RefusedRows
@@ -44,20 +44,28 @@ def import_file(
     """The store is opened only once the start of the file has been read, so a bad file creates none."""
     if is_same_file(file, refused):
         raise InvalidInput("The refused rows would replace the file itself. Name another file.", "bad_option")
-    with ExitStack() as stack:
-        source = stack.enter_context(open_source(file, encoding=options.encoding, progress=progress))
-        content = FileRows(source, options)
-        rows: Iterable[object] = content.dump or content.rows
-        kept = None
-        if refused is not None:
-            target = stack.enter_context(open_target(refused))
-            kept = stack.enter_context(closing(RefusedRows(refused, target)))
-            rows = kept.watch(rows, content)
-        load = _load_export if content.dump else _load_rows
-        receipt = load(open_store, rows, content, options, kept.refuse if kept else None)
-        if kept:
-            kept.write_all()
-        return ImportReceipt(**vars(receipt), notes=content.notes(), dry_run=options.dry_run)
+    receipt = None
+    try:
+        with ExitStack() as stack:
+            source = stack.enter_context(open_source(file, encoding=options.encoding, progress=progress))
+            content = FileRows(source, options)
+            rows: Iterable[object] = content.dump or content.rows
+            kept = None
+            if refused is not None:
+                target = stack.enter_context(open_target(refused))
+                kept = stack.enter_context(closing(RefusedRows(refused, target)))
+                rows = kept.watch(rows, content)
+            load = _load_export if content.dump else _load_rows
+            receipt = load(open_store, rows, content, options, kept.refuse if kept else None)
+            if kept:
+                kept.write_all()
+            return ImportReceipt(**vars(receipt), notes=content.notes(), dry_run=options.dry_run)
+    except FileError as error:
+        if receipt is None:
+            raise
+        # The write is committed by now, and the caller must not take it for undone.
+        done = f"The import itself is done: {receipt.recorded:,} recorded, {receipt.refused:,} refused."
+        raise FileError(f"{error} {done}", error.code) from error
 
 
 def _load_rows(

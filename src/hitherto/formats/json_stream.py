@@ -92,7 +92,10 @@ def _is_lines(source: Source) -> bool:
     first = line[0].strip()
     if isinstance(_parse_line(first), Malformed):
         opens_document = first.startswith("[") or first.endswith(("{", "[", ","))
-        return not opens_document and (source.suffix in LINES_SUFFIXES or head.startswith('\n{"', line.end()))
+        named_so, rows_follow = source.suffix in LINES_SUFFIXES, head.startswith('\n{"', line.end())
+        return (named_so and rows_follow and first[0] == "{") or (
+            not opens_document and (named_so or rows_follow)
+        )
     return _past_filler(head, line.end()) < len(head)
 
 

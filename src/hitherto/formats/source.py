@@ -98,6 +98,8 @@ def open_source(
     with ExitStack() as stack:
         stream: IO[Any]
         if file == "-":
+            if sys.stdin is None:
+                raise FileError("Standard input is closed. Pipe a file in, or name one.", "cannot_read")
             name, stream = "stdin", sys.stdin.buffer
         elif isinstance(file, str | os.PathLike):
             name = printable_path(file)

@@ -100,7 +100,7 @@ def _records(lines: Iterator[Line], separator: str, names: list[str], notes: Not
             cells = splitter.split(line) if '"' in line else line.rstrip("\r\n").split(separator)
             if cells is None:
                 yield number, header._replace(fault=_BAD_QUOTES), [line.rstrip("\r\n")]
-            elif len(cells) != width and (fault := _fit(cells, width, number, notes)):
+            elif len(cells) != width and (fault := _fit(cells, width, len(names), number, notes)):
                 yield number, header._replace(fault=fault), cells
             elif not cells:
                 pass
@@ -114,7 +114,9 @@ def _records(lines: Iterator[Line], separator: str, names: list[str], notes: Not
             number, line = ahead.popleft()
 
 
-def _fit(cells: list[str], width: int, number: int, notes: Notes) -> tuple[str, str] | None:
+def _fit(
+    cells: list[str], width: int, with_unnamed: int, number: int, notes: Notes
+) -> tuple[str, str] | None:
     """Bring a row to the header's width, or empty it if it is a remark. Returns why that can't be done."""
     if cells[0].startswith("# "):
         notes.skip(number, " ".join(cells))
@@ -123,12 +125,13 @@ def _fit(cells: list[str], width: int, number: int, notes: Notes) -> tuple[str, 
         if len(cells) > 2 and any(cells):
             notes.short_rows += 1
         cells.extend([""] * (width - len(cells)))
-    elif "".join(cells[width:]).strip():
-        return (
-            "extra_cells",
-            f"The row has {len(cells)} cells for {width} columns. Quote a cell that holds the separator.",
-        )
     else:
+        if "".join(cells[width:]).strip():
+            # A leading space is the mark of a cell that was split, as in `Larch, Inc.`
+            if len(cells) != with_unnamed or cells[width].startswith(" "):
+                why = f"The row has {len(cells)} cells for {width} named columns."
+                return "extra_cells", f"{why} Quote a cell that holds the separator."
+            notes.say("Cells in the last columns, which have no name, were not used.")
         del cells[width:]
     return None
 

@@ -32,6 +32,8 @@ _NOT_IN_A_LINE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]
 def open_target(file: File) -> Iterator[Write]:
     """Write UTF-8 to a path (zipped if it ends in .gz), `-` for standard output, or a stream."""
     if file == "-":
+        if sys.stdout is None:
+            raise FileError("Standard output is closed. Name a file to write.", "cannot_write")
         sys.stdout.flush()
         file = sys.stdout.buffer
     name = printable_path(file) if _is_path(file) else "the output"

@@ -28,6 +28,9 @@ from hitherto.model.entry import (
 
 Cardinality: TypeAlias = Literal["one", "many"]
 
+# A one-valued pair is nearly always decided by this many of its newest entries, however long its history.
+NEWEST_FIRST = 16
+
 strength = itemgetter(AT, KNOWN, CONFIDENCE)
 _known = itemgetter(KNOWN)
 _flags = itemgetter(FLAGS)
@@ -108,6 +111,15 @@ def resolve(
         return unended(_not_retracted(rows), as_of=as_of), []
     held = unended(leaders(rows), as_of=as_of)[:1]
     return held, rivals(held[0], rows, as_of=as_of) if held else []
+
+
+def deciding(newest: list[Entry], declared: Cardinality | None) -> list[Entry] | None:
+    """Given a pair's first `NEWEST_FIRST` entries by latest start, those that decide it, if they do."""
+    if len(newest) < NEWEST_FIRST:
+        return newest
+    whole_starts = list(takewhile(lambda entry: entry[AT] > newest[-1][AT], newest))
+    rows = strongest_first(standing(whole_starts))
+    return whole_starts if rows and cardinality_of(rows[0], declared) == "one" else None
 
 
 def resolve_independent_edges(entries: list[Entry], *, as_of: int) -> list[Entry]:

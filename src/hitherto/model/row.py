@@ -163,7 +163,7 @@ class Bounds(NamedTuple):
 
     at: Instant
     until: Instant | None
-    contested: bool = False
+    conflicts: tuple[Entry, ...] = ()
 
 
 class Interval(Row):
@@ -181,8 +181,12 @@ class Interval(Row):
 
     @property
     def contested(self) -> bool:
-        """Whether another value claimed the same start."""
-        return bool(self._bounds and self._bounds.contested)
+        return bool(self._bounds and self._bounds.conflicts)
+
+    @property
+    def conflicts(self) -> list[Row]:
+        """The other values that claim the same start."""
+        return list(map(Row, self._bounds.conflicts)) if self._bounds else []
 
     @property
     def row(self) -> Row:

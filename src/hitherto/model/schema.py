@@ -14,6 +14,10 @@ def subject_for(relation: str) -> str:
     return _PREFIX + relation
 
 
+def declared_relation(subject: str) -> str:
+    return subject.removeprefix(_PREFIX)
+
+
 def is_declaration(entity: str, relation: str) -> bool:
     return relation in DECLARABLE and entity.startswith(_PREFIX)
 

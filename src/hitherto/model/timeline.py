@@ -81,8 +81,8 @@ def _under_one(same_start: list[Entry], next_start: Instant | None) -> Iterator[
     for row in leaders(same_start):
         until = _earlier(end_of(row), next_start)
         if since and not is_retraction(row) and _lasts(since, until):
-            contested = len(same_start) > 1 and bool(rivals(row, same_start, as_of=since.micros))
-            yield _Stretch(row, Bounds(since, until, contested))
+            conflicts = rivals(row, same_start, as_of=since.micros) if len(same_start) > 1 else ()
+            yield _Stretch(row, Bounds(since, until, tuple(conflicts)))
             since = until
 
 

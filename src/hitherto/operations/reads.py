@@ -1,11 +1,11 @@
 """The operations that read assertions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Literal
 
 from hitherto.api import Memory
 from hitherto.api.core import store_of
-from hitherto.model.instant import Precision
+from hitherto.model.instant import Instant, Precision
 from hitherto.operations.table import AsKnown, Entity, Help, Inbound, Relation, operation
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.handle import moment
@@ -22,9 +22,12 @@ class Lookup:
 
     found: Answer | Timeline | Listing
     hints: list[str]
+    # The year or month that `at` was asked about. An answer about an instant echoes its own.
+    as_of: Instant | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {**self.found.to_json(), "hints": self.hints}
+        period = {"as_of": str(self.as_of)} if self.as_of else {}
+        return {**self.found.to_json(), **period, "hints": self.hints}
 
 
 @operation()
@@ -38,8 +41,8 @@ def at(
     as_known: AsKnown = None,
 ) -> Lookup:
     """Show what held at an instant, or at any time in a year or month."""
-    if when is not None and moment(when, "WHEN").precision >= Precision.MONTH:
-        return during(db, entity, relation, when, inbound=inbound, as_known=as_known)
+    if when is not None and (period := moment(when, "WHEN")).precision >= Precision.MONTH:
+        return replace(during(db, entity, relation, when, inbound=inbound, as_known=as_known), as_of=period)
     answer = db.resolve(entity, relation, as_of=when, as_known=as_known, direction=_direction(inbound))
     return _with_hints(db, answer, entity, relation, inbound=inbound)
 

@@ -16,11 +16,12 @@ from hitherto.model.entry import Entry
 from hitherto.model.instant import END_OF_TIME, FIRST, UNKNOWN, Instant, parse_instant, period_end
 from hitherto.model.keys import as_text, fold, within
 from hitherto.model.row import Row
-from hitherto.model.schema import DECLARABLE, is_declaration
+from hitherto.model.schema import DECLARABLE, declared_relation, is_declaration
 
 FIELDS = frozenset(field.name for field in fields(Assertion))
+_USUAL = FIELDS | {"origin"}
 # The store sets these itself. They are allowed so that a row which was read can be added elsewhere.
-_ALLOWED = FIELDS | {"origin", "id", "known", "by", "kind", "contested"}
+_ALLOWED = _USUAL | {"id", "known", "by", "kind", "contested"}
 _SKEW = limits.CLOCK_SKEW_SECONDS * SECOND
 
 
@@ -46,8 +47,8 @@ class Admission:
 
     def admit(self, row: Mapping[str, Any], stamp: int) -> tuple[Entry, bool]:
         """The entry as known at `stamp`, and whether it took its start from the stamp."""
-        if not _ALLOWED.issuperset(row):
-            raise _unknown_field(row)
+        if not _USUAL.issuperset(row):
+            _check_other_fields(row)
         get = row.get
         origin = get("origin")
         file, line = ("", None) if origin is None else _origin(origin)
@@ -58,9 +59,9 @@ class Admission:
             # A list or dict can't be a cache key. Read without the cache, it gets its proper refusal.
             relation, flags, confidence, provenance = self._shared_fields(*shared)
         entity = _key(get("entity"), "entity", limits.ENTITY_BYTES)
-        when, end, through = get("at"), get("until"), get("through")
+        when, end, through, seen = get("at"), get("until"), get("through"), get("seen")
         if relation in DECLARABLE and is_declaration(entity, relation):
-            value, when, flags = _declared(relation, row), None, 0
+            value, when, seen, flags = _declared(entity, relation, row), None, None, 0
         elif flags & e.NAMES:
             value = _key(get("value"), "value", limits.ENTITY_BYTES)
         else:
@@ -74,8 +75,8 @@ class Admission:
                 f"at ({parse_instant(when)}) is in the future. Set planned if it is meant to be.",
                 "future_start",
             )
-        if (seen := get("seen")) is not None:
-            seen, flags = self._seen(parse_instant(seen, "seen"), at, flags)
+        if seen is not None:
+            seen, flags = self._seen(parse_instant(seen, "seen"), at, flags, undated=when is None)
         if (evidence := get("evidence")) is not None:
             evidence = _trimmed(evidence, "evidence", limits.EVIDENCE_BYTES) or None
         entry = entity, relation, value, at, until, stamp, confidence, flags, seen, provenance, evidence, line
@@ -97,9 +98,10 @@ class Admission:
         self._latest_allowed = self._clock() + _SKEW
         return micros > self._latest_allowed
 
-    def _seen(self, seen: Instant, at: int, flags: int) -> tuple[int | None, int]:
+    def _seen(self, seen: Instant, at: int, flags: int, *, undated: bool) -> tuple[int | None, int]:
         if not flags & e.PLANNED:
-            if seen.micros == at:
+            # An undated row starts at its stamp, which comes a moment after the caller's own "now".
+            if at - (_SKEW if undated else 0) <= seen.micros <= at:
                 return None, flags
             if seen.micros < at:
                 raise InvalidInput(
@@ -164,7 +166,8 @@ _CACHEABLE = frozenset({str, int, type(None)})
 _cached_interval = lru_cache(maxsize=32_768)(_interval)
 
 
-def _declared(relation: str, row: Mapping[str, Any]) -> str:
+def _declared(entity: str, relation: str, row: Mapping[str, Any]) -> str:
+    _key(declared_relation(entity), "relation", limits.RELATION_BYTES)
     value = within(fold(row.get("value"), "value"), limits.ENTITY_BYTES, "value")
     if relation == "cardinality" and value not in ("one", "many", ""):
         raise InvalidInput(f'cardinality must be "one" or "many", not {shown(value)}.', "bad_declaration")
@@ -207,8 +210,13 @@ def _origin(origin: Any) -> tuple[str, int]:
     raise InvalidInput(f"origin must be a file and a line, not {shown(origin)}.", "bad_type")
 
 
-def _unknown_field(row: Mapping[str, Any]) -> InvalidInput:
-    field = next(key for key in row if key not in _ALLOWED)
-    close = get_close_matches(str(field)[:50], FIELDS, n=1)
-    advice = f"Did you mean {close[0]}?" if close else f"The fields are {', '.join(sorted(FIELDS))}."
-    return InvalidInput(f"A row has no field {shown(field)}. {advice}", "unknown_field")
+def _check_other_fields(row: Mapping[str, Any]) -> None:
+    if unknown := [key for key in row if key not in _ALLOWED]:
+        close = get_close_matches(str(unknown[0])[:50], FIELDS, n=1)
+        advice = f"Did you mean {close[0]}?" if close else f"The fields are {', '.join(sorted(FIELDS))}."
+        raise InvalidInput(f"A row has no field {shown(unknown[0])}. {advice}", "unknown_field")
+    if row.get("kind") not in (None, "fact", "refile"):
+        raise InvalidInput(
+            f"A row of the kind {shown(row['kind'])} is no fact. To copy a whole log, export and import it.",
+            "bad_row",
+        )

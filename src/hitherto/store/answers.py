@@ -87,9 +87,19 @@ class Timeline(list[Interval]):
         ends = (held.value if held.entity == self._entity else held.entity for held in self)
         return list(dict.fromkeys(ends))
 
+    @property
+    def conflicts(self) -> list[Row]:
+        return list(dict.fromkeys(row for held in self for row in held.conflicts))
+
+    @property
+    def contested(self) -> bool:
+        return any(held.contested for held in self)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "values": self.values,
             "intervals": [held.to_json() for held in self],
+            "conflicts": [row.to_json() for row in self.conflicts],
+            "contested": self.contested,
             "as_known": str(self.as_known),
         }

@@ -9,6 +9,7 @@ from hitherto.model.entry import AT, ENTITY, FLAGS, KNOWN, NAMES, RELATION, VALU
 from hitherto.model.instant import END_OF_TIME
 from hitherto.model.resolution import Cardinality, resolve
 from hitherto.model.schema import TYPE, declared_value, is_declaration, subject_for
+from hitherto.store.handle import LATEST
 
 _MOST_KEPT = 4096
 
@@ -16,7 +17,8 @@ _MOST_KEPT = 4096
 class Constraints:
     """Declarations bind later writes only, while types count from the write that brings them."""
 
-    def __init__(self, log: LogWriter) -> None:
+    def __init__(self, log: LogWriter, *, declared_by: int = LATEST) -> None:
+        self._declared_by = declared_by
         self._log = log
         self._declarations = lru_cache(_MOST_KEPT)(self._read_declarations)
         self.may_bind = lru_cache(_MOST_KEPT)(self._may_bind)
@@ -65,7 +67,7 @@ class Constraints:
         )
 
     def _read_declarations(self, relation: str, kind: str) -> list[Entry]:
-        return self._log.pair(subject_for(relation), kind)
+        return [row for row in self._log.pair(subject_for(relation), kind) if row[KNOWN] <= self._declared_by]
 
 
 def _wrong_type(relation: str, kind: str, entity: str, wanted: str) -> InvalidInput:

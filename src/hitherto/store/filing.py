@@ -69,10 +69,11 @@ class Filing:
         repeats = Repeats(self._log, self._constraints, stamp)
         ties: list[tuple[int, int, Entry, Entry]] = []
         for place, index, entry, undated in self._within_bounds(self._waiting.drain()):
-            if undated and (stored := repeats.of_holding(entry)):
-                self._tally.identify(index, address(stored))
-            elif undated and (stored := repeats.of_tied(entry)):
-                ties.append((place, index, entry, stored))
+            holding, tied = repeats.stored_twins(entry) if undated else (None, None)
+            if holding:
+                self._tally.identify(index, address(holding))
+            elif tied:
+                ties.append((place, index, entry, tied))
             else:
                 self._append(place, index, entry)
         for place, index, entry, stored in ties:

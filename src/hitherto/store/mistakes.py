@@ -1,14 +1,28 @@
 """Deliberate acts on stored rows. Unlike a redelivery, each takes effect even when an equal row is stored."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from hitherto.backends.base import LogWriter
 from hitherto.errors import InvalidInput, NotFound, shown
-from hitherto.model.entry import ADDRESS_BYTES, KNOWN, SEEN, VALUE, Act, Entry, act_of, address, with_act
+from hitherto.model.entry import (
+    ADDRESS_BYTES,
+    AT,
+    ENTITY,
+    KNOWN,
+    RELATION,
+    SEEN,
+    VALUE,
+    Act,
+    Entry,
+    act_of,
+    address,
+    with_act,
+)
 from hitherto.model.instant import Instant, period_end
 from hitherto.model.keys import as_text, fold
-from hitherto.model.resolution import is_withdrawn, resolve
+from hitherto.model.resolution import is_withdrawn, resolve, standing
 from hitherto.model.row import Row
 from hitherto.store.admission import FIELDS, Admission
 from hitherto.store.constraints import Constraints
@@ -16,30 +30,45 @@ from hitherto.store.handle import Store, Write, moment
 from hitherto.store.receipt import Receipt, Tally
 from hitherto.store.writing import conclude
 
+_ALREADY_WITHDRAWN = "The row had been withdrawn before. Whatever replaced it then still stands."
 
-def withdraw(store: Store, row_id: str) -> Receipt:
+
+@dataclass(frozen=True)
+class Amended(Receipt):
+    """`notes` says what still stands that the caller may have expected to be gone."""
+
+    notes: list[str] = field(default_factory=list, repr=False)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**super().to_json(), "notes": self.notes}
+
+
+def withdraw(store: Store, row_id: str) -> Amended:
     return _note(store, row_id, Act.WITHDRAW)
 
 
-def restore(store: Store, row_id: str) -> Receipt:
+def restore(store: Store, row_id: str) -> Amended:
     return _note(store, row_id, Act.RESTORE)
 
 
-def correct(store: Store, row_id: str, changes: Mapping[str, Any]) -> Receipt:
+def correct(store: Store, row_id: str, changes: Mapping[str, Any]) -> Amended:
     if not changes:
         raise InvalidInput("Nothing to correct. Give a new value, start, end or other field.", "no_change")
     with store.write() as current:
         log = current.transaction.log(store.scope)
         entries = _entries_of(log, row_id)
         wrong = _last_filing(entries)
-        right = _changed(store, wrong, changes, current.stamp)
+        right = _changed(wrong, changes, current.stamp)
         Constraints(log).check(right)
-        stays = is_withdrawn(entries) or address(right) == address(wrong)
-        notes = [] if stays else [with_act(wrong, Act.WITHDRAW, current.stamp)]
-        return _file(current, log, [right], notes)
+        was_withdrawn = is_withdrawn(entries)
+        if not was_withdrawn and address(right) != address(wrong):
+            _append(log, [with_act(wrong, Act.WITHDRAW, current.stamp)], first_place=0)
+        _file(log, [right])
+        notes = [_ALREADY_WITHDRAWN] * was_withdrawn + _other_versions(log, wrong, but=right)
+        return _conclude(current, [right], notes)
 
 
-def end(store: Store, entity: str, relation: str, value: str, ending: Mapping[str, Any]) -> Receipt:
+def end(store: Store, entity: str, relation: str, value: str, ending: Mapping[str, Any]) -> Amended:
     """`ending` has `until` or `through`, and may have the `source` and `evidence` of that news."""
     entity, relation = fold(entity, "entity"), fold(relation, "relation")
     scalar, key = as_text(value, "value"), fold(value, "value")
@@ -59,38 +88,59 @@ def end(store: Store, entity: str, relation: str, value: str, ending: Mapping[st
                 "that end, so there is nothing to end. Its history shows what holds when.",
                 "nothing_to_end",
             )
-        closed = (_changed(store, term, ending, current.stamp) for term in terms)
-        return _file(current, log, list({address(term): term for term in closed}.values()), [])
+        # The term still comes from its file's line, unless the news of its end has a source of its own.
+        origins = [{} if "source" in ending else {"origin": Row(term).origin} for term in terms]
+        closed = (
+            _changed(term, {**ending, **kept}, current.stamp)
+            for term, kept in zip(terms, origins, strict=True)
+        )
+        distinct = list({address(term): term for term in closed}.values())
+        _file(log, distinct)
+        return _conclude(current, distinct, [])
 
 
-def _note(store: Store, row_id: str, act: Act) -> Receipt:
+def _note(store: Store, row_id: str, act: Act) -> Amended:
     with store.write() as current:
         log = current.transaction.log(store.scope)
         entries = _entries_of(log, row_id)
-        changes_anything = is_withdrawn(entries) != (act == Act.WITHDRAW)
         note = with_act(_last_filing(entries), act, current.stamp)
-        if changes_anything:
-            log.append([(0, address(note), note)])
-        return conclude(current, _tally_of([note]), int(changes_anything), current.stamp)
+        if is_withdrawn(entries) != (act == Act.WITHDRAW):
+            _append(log, [note], first_place=0)
+        return _conclude(current, [note], _other_versions(log, note, but=note) if act == Act.WITHDRAW else [])
 
 
-def _file(current: Write, log: LogWriter, rows: list[Entry], notes: list[Entry]) -> Receipt:
-    filings = [
-        with_act(row, Act.REFILE if log.find(address(row)) else Act.FACT, current.stamp) for row in rows
+def _file(log: LogWriter, rows: list[Entry]) -> None:
+    filings = [with_act(row, Act.REFILE, row[KNOWN]) if log.find(address(row)) else row for row in rows]
+    # The first place is left for a withdrawal.
+    _append(log, filings, first_place=1)
+
+
+def _append(log: LogWriter, entries: list[Entry], *, first_place: int) -> None:
+    log.append([(place, address(entry), entry) for place, entry in enumerate(entries, first_place)])
+
+
+def _other_versions(log: LogWriter, gone: Entry, *, but: Entry) -> list[str]:
+    """Taking back one version of a statement, such as a term that `end` closed, leaves the others."""
+    pair = log.pair(gone[ENTITY], gone[RELATION])
+    versions = standing([row for row in pair if (row[VALUE], row[AT]) == (gone[VALUE], gone[AT])])
+    return [
+        f"Another version of this statement stands, {f'until {row.until}' if row.until else 'with no end'}. "
+        f"If it is wrong too, withdraw {row.id}."
+        for row in map(Row, versions)
+        if row.id != Row(but).id
     ]
-    log.append([(place, address(entry), entry) for place, entry in enumerate(notes + filings)])
-    return conclude(current, _tally_of(rows), len(rows), current.stamp)
 
 
-def _tally_of(rows: list[Entry]) -> Tally:
+def _conclude(current: Write, rows: list[Entry], notes: list[str]) -> Amended:
     tally = Tally(itemised=True)
     tally.rows = len(rows)
     for index, row in enumerate(rows):
         tally.identify(index, address(row))
-    return tally
+    recorded = min(current.transaction.count_added(), len(rows))
+    return Amended(**vars(conclude(current, tally, recorded, current.stamp)), notes=notes)
 
 
-def _changed(store: Store, entry: Entry, changes: Mapping[str, Any], stamp: int) -> Entry:
+def _changed(entry: Entry, changes: Mapping[str, Any], stamp: int) -> Entry:
     fields = {name: value for name, value in Row(entry).to_json().items() if name in FIELDS}
     if entry[SEEN] is None:
         # Left to its default, it follows a corrected start.

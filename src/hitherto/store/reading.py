@@ -1,20 +1,15 @@
 """Reads of what was so: at an instant, over all time, or during a period."""
 
-from itertools import takewhile
-
 from hitherto.backends.base import Direction, Found
 from hitherto.errors import InvalidInput, shown
 from hitherto.model import resolution, timeline
-from hitherto.model.entry import AT, ENTITY, RELATION, VALUE, Entry
+from hitherto.model.entry import ENTITY, RELATION, VALUE, Entry
 from hitherto.model.instant import Instant, period_end
 from hitherto.model.keys import fold
 from hitherto.model.row import Interval
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.handle import Store, known_bound, moment
 from hitherto.store.shapes import Shape
-
-# A one-valued pair is nearly always decided by its few newest entries, however long its history.
-_NEWEST_FIRST = 16
 
 
 def resolve(
@@ -54,14 +49,13 @@ def resolve(
 def _deciding_entries(
     store: Store, shape: Shape, entity: str, relation: str, as_of: int, known: int
 ) -> Found:
-    stamp, revision, entries = store.log.newest(entity, relation, as_of, known, _NEWEST_FIRST)
-    if len(entries) < _NEWEST_FIRST:
-        return stamp, revision, entries
-    whole_starts = list(takewhile(lambda entry: entry[AT] > entries[-1][AT], entries))
-    rows = resolution.strongest_first(resolution.standing(whole_starts))
-    if rows and resolution.cardinality_of(rows[0], shape.cardinality(known)) == "one":
-        return stamp, revision, whole_starts
-    return store.log.newest(entity, relation, as_of, known, None)
+    stamp, revision, newest = store.log.newest(entity, relation, as_of, known, resolution.NEWEST_FIRST)
+    entries = resolution.deciding(newest, shape.cardinality(known))
+    return (
+        store.log.newest(entity, relation, as_of, known, None)
+        if entries is None
+        else (stamp, revision, entries)
+    )
 
 
 def history(store: Store, entity: str, relation: str, direction: Direction, as_known: object) -> Timeline:

@@ -33,7 +33,7 @@ def write(
         )
     received = None if known is None else moment(known, "known")
     tally = Tally(itemised=keep_ids, on_refused=on_refused)
-    stream = read_ahead(rows)
+    stream = read_ahead(rows, store)
     with store.write() as current, closing(Filing(current.transaction.log(store.scope), tally)) as filing:
         admission = Admission(store.clock, source=source)
         if replay:
@@ -53,14 +53,16 @@ def conclude(current: Write, tally: Tally, recorded: int, stamp: int, *, dry_run
     return tally.receipt(recorded, stamp)
 
 
-def read_ahead(rows: Iterable[object]) -> Iterator[object]:
+def read_ahead(rows: Iterable[object], store: Store | None = None) -> Iterator[object]:
     """Take the first rows before the lock is held, so that a slow or small source keeps no one waiting."""
     if isinstance(rows, Mapping | Assertion):
         return iter([rows])
     if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
         raise InvalidInput(f"Give a list of rows, not {shown(rows)}.", "bad_row")
     stream = iter(rows)
-    return chain(list(islice(stream, READ_AHEAD_ROWS)), stream)
+    # The source may itself read the store, and must not see half of its own write.
+    all_of_them = store is not None and not store.backend.isolates_reads
+    return chain(list(islice(stream, None if all_of_them else READ_AHEAD_ROWS)), stream)
 
 
 def _admitted(rows: Iterator[object], stamp: int, admission: Admission, tally: Tally) -> Iterator[Admitted]:

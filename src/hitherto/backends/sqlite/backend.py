@@ -50,9 +50,9 @@ class SqliteTransaction:
 
 class SqliteBackend:
     def __init__(self, path: str, *, create: bool) -> None:
-        self._in_memory = path == ":memory:"
+        self.isolates_reads = path != ":memory:"
         self._database = (
-            MemoryDatabase(path, create=True) if self._in_memory else Database(path, create=create)
+            Database(path, create=create) if self.isolates_reads else MemoryDatabase(path, create=True)
         )
 
     def log(self, tenant: str, scope: str) -> SqliteLogReader:
@@ -71,8 +71,7 @@ class SqliteBackend:
     @contextmanager
     def transaction(self, tenant: str) -> Iterator[SqliteTransaction]:
         with self._database.write() as connection:
-            # In memory the writing thread can read meanwhile, and on the same connection.
-            yield SqliteTransaction(connection, tenant, private=not self._in_memory)
+            yield SqliteTransaction(connection, tenant, private=self.isolates_reads)
 
     def close(self) -> None:
         self._database.close()

@@ -25,7 +25,11 @@ _KEPT_LOG_BYTES = 16 * 2**20
 _FAULTS: tuple[tuple[type[apsw.Error], str, str], ...] = (
     (apsw.BusyError, "busy", "Another writer held it for too long. Try again when that one has finished."),
     (apsw.FullError, "disk_full", "The disk is full. Free some space; the write was undone."),
-    (apsw.ReadOnlyError, "read_only", "The file or its folder is read-only. Check their permissions."),
+    (
+        apsw.ReadOnlyError,
+        "read_only",
+        "The file, its folder and any -wal and -shm file beside it must be writable.",
+    ),
     (apsw.CantOpenError, "cannot_open", "Check that its folder exists, and the permissions of both."),
     (apsw.CorruptError, "damaged", "The file is damaged. Restore it from a backup."),
     (apsw.ConnectionClosedError, "closed", "It was closed. Open it again."),

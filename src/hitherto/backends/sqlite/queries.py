@@ -81,4 +81,8 @@ TOUCHING = _headed(
         value="?2",
     ),
 )
+# From the value's side, since this is asked of subjects that have many values.
+EVER_HAD = f"""
+    SELECT 1 FROM entry INDEXED BY entry_in
+    WHERE value = {term("?4")} AND relation = {term("?3")} AND entity = {term("?2")} LIMIT 1"""
 BY_ADDRESS = select("entry e INDEXED BY entry_address", "e.address = ?2 AND e.scope = ?1")

@@ -1,6 +1,7 @@
 """Interned texts and the full-text index over them."""
 
-from collections.abc import Iterable, Sequence
+import json
+from collections.abc import Iterable, Mapping, Sequence
 
 import apsw
 
@@ -36,8 +37,11 @@ class Terms:
             return self._ids.get(text)
         return dict(self._stored([text])).get(text)
 
-    def intern(self, texts: set[str]) -> dict[str, int]:
-        """A map that has the id of each of `texts`, valid until the next call."""
+    def intern(self, texts: set[str], searched_as: Mapping[str, str]) -> dict[str, int]:
+        """A map that has the id of each of `texts`, valid until the next call.
+
+        A text is found by its own words, unless `searched_as` gives others.
+        """
         if self._cached_bytes > _CACHE_BYTES:
             self._ids, self._cached_bytes, self._cache_has_all = {}, 0, False
         # In order, so that look-ups and inserts walk the index once.
@@ -47,21 +51,27 @@ class Terms:
             self._ids.update(self._stored(missing))
             missing = [text for text in missing if text not in self._ids]
         if missing:
-            self._insert(missing)
+            self._insert(missing, searched_as)
         return self._ids
 
     def _stored(self, texts: list[str]) -> Iterable[tuple[str, int]]:
-        return self._connection.executemany(
-            f"SELECT text, id FROM term WHERE scope = {self._scope} AND text = ?", zip(texts)
+        found = self._connection.execute(
+            "SELECT key, term.id FROM json_each(?) CROSS JOIN term ON scope = ? AND text = value",
+            (json.dumps(texts, ensure_ascii=False), self._scope),
         )
+        return [(texts[place], term) for place, term in found]
 
-    def _insert(self, texts: list[str]) -> None:
+    def _insert(self, texts: list[str], searched_as: Mapping[str, str]) -> None:
         first = self._connection.execute("SELECT coalesce(max(id), 0) + 1 FROM term").get
         numbered = list(enumerate(texts, first))
         self._connection.executemany(f"INSERT INTO term VALUES (?, {self._scope}, ?)", numbered)
         gap = " " + _marker(self._scope)
         self._connection.executemany(
             "INSERT INTO term_words (rowid, words) VALUES (?, ?)",
-            [(term, gap + gap.join(words)) for term, text in numbered if (words := tokens(text))],
+            [
+                (term, gap + gap.join(words))
+                for term, text in numbered
+                if (words := tokens(searched_as.get(text, text)))
+            ],
         )
         self._ids.update(zip(texts, range(first, first + len(texts)), strict=True))

@@ -24,6 +24,7 @@ from hitherto.model.entry import (
     VALUE,
     Entry,
     address,
+    unpack_provenance,
 )
 from hitherto.model.schema import DECLARABLE
 
@@ -121,8 +122,10 @@ class SqliteLogWriter:
             return
         entries = list(map(_entry_of, batch))
         relations = set(map(_relation, entries))
-        unindexed = {*relations, *map(_provenance, entries), *filter(None, map(_evidence, entries))}
-        ids = self._terms.intern({*unindexed, *map(_entity, entries), *map(_value, entries)})
+        # Of a provenance, only the source is searched: a file's folders would match every row of it.
+        sources = {packed: unpack_provenance(packed)[0] for packed in set(map(_provenance, entries))}
+        unindexed = {*relations, *sources, *filter(None, map(_evidence, entries))}
+        ids = self._terms.intern({*unindexed, *map(_entity, entries), *map(_value, entries)}, sources)
         first, scope = self._table.last_position + 1, self._scope
         self._table.insert([
             (
@@ -142,6 +145,17 @@ class SqliteLogWriter:
             return []
         self._table.make_readable()
         return list(self._connection.execute(queries.PAIR, (self._scope, entity, relation)))
+
+    def newest(self, entity: str, relation: str, as_of: int, as_known: int, limit: int) -> list[Entry]:
+        if self._terms.find(entity) is None:
+            return []
+        self._table.make_readable()
+        parameters = (self._scope, entity, relation, as_known, as_of, limit)
+        return list(self._connection.execute(queries.NEWEST, parameters))[1:]
+
+    def ever_had(self, entity: str, relation: str, value: str) -> bool:
+        self._table.make_readable()
+        return bool(self._connection.execute(queries.EVER_HAD, (self._scope, entity, relation, value)).get)
 
     def find(self, wanted: bytes, /) -> list[Entry]:
         self._table.make_readable()
