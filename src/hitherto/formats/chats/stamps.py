@@ -7,7 +7,7 @@ from typing import Any
 from hitherto.errors import InvalidInput, shown
 from hitherto.formats.date_spellings import Spellings, tidy
 from hitherto.formats.dates import Dates
-from hitherto.formats.options import DateOrder, ReadOptions
+from hitherto.formats.options import DateOrder, ImportOptions
 from hitherto.model.calendar import SECOND
 from hitherto.model.instant import Instant, Precision, parse_instant, parse_with_offset
 
@@ -22,7 +22,7 @@ class Stamps:
     """Reads the times of one file. `read` raises `Undecided` while a date could be in either order."""
 
     def __init__(self, date_order: DateOrder | None) -> None:
-        options = ReadOptions(date_order=date_order)
+        options = ImportOptions(date_order=date_order)
         self.dates = Dates(options)
         self._spellings = Spellings(options.century_start, None, date_order)
 
