@@ -11,7 +11,7 @@ from hitherto.api.facts import Facts
 from hitherto.api.files import Files
 from hitherto.api.pipeline import Pipeline
 from hitherto.api.questions import Questions
-from hitherto.errors import StoreError
+from hitherto.errors import InvalidInput, StoreError, shown
 from hitherto.memory.settings import ExtractorSpec, Settings, VocabularySpec
 from hitherto.store.handle import Store, exact_name
 
@@ -39,6 +39,12 @@ def open(
     `extractor=False`, turns are stored and recalled but give no facts.
     """
     exact_name(tenant, "tenant")
+    if not isinstance(location, str | os.PathLike):
+        raise InvalidInput(f'Give the path of a file, or ":memory:", not {shown(location)}.', "bad_location")
+    if not (clock is None or callable(clock)):
+        raise InvalidInput(
+            f"clock must be a function that returns a datetime, not {shown(clock)}.", "bad_clock"
+        )
     if key is not None:
         raise StoreError("This version can't encrypt a store, so it takes no key.", "unsupported_key")
     settings = Settings(extractor, vocabulary, stages, forget)

@@ -8,6 +8,7 @@ import apsw
 from hitherto.backends.sqlite.database import Database
 from hitherto.backends.sqlite.terms import indexed_words
 from hitherto.backends.turns import StoredTurn
+from hitherto.model.entry import unpack_provenance
 from hitherto.model.turn import Turn
 from hitherto.text.packing import PASSAGE, Packed
 
@@ -34,10 +35,12 @@ class SqliteEraser:
             f"DELETE FROM entry WHERE position {_LISTED} AND +scope = ?2"
             " RETURNING entity, relation, value, provenance, evidence",
             (json.dumps(positions), self._scope),
-        )
+        ).fetchall()
+        provenances = {row[3] for row in deleted}
         terms = {term for row in deleted for term in row if term is not None}
         for term, text in execute(_UNUSED_TERMS, (json.dumps(list(terms)), self._scope)).fetchall():
-            if words := indexed_words(self._scope, str(text)):
+            searched = unpack_provenance(text)[0] if term in provenances else str(text)
+            if words := indexed_words(self._scope, searched):
                 execute(
                     "INSERT INTO term_words (term_words, rowid, words) VALUES ('delete', ?, ?)", (term, words)
                 )

@@ -237,9 +237,14 @@ def _intervals(entries: list[Entry], declared: Cardinality | None, single: bool)
     rest = [row for row in entries if row not in told_past]
     pasts = standing(list(told_past))
     first = min((start_of(row) for row in standing(rest) if row[AT] != UNKNOWN), default=None)
-    contested = len({row[VALUE] for row in pasts}) > 1
+
+    def rivals(row: Entry) -> tuple[Entry, ...]:
+        return tuple(other for other in pasts if other[VALUE] != row[VALUE])
+
     intervals = [
-        Interval(row, Bounds(start_of(row), min(filter(None, (end_of(row), first)), default=None), contested))
+        Interval(
+            row, Bounds(start_of(row), min(filter(None, (end_of(row), first)), default=None), rivals(row))
+        )
         for row in strongest_first(pasts)
     ]
     return timeline.in_order(intervals + timeline.of_pair(rest, declared))
