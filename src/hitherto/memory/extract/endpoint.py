@@ -70,8 +70,14 @@ class EndpointExtractor:
         self._model = ChatModel(spec)
         self._check = Checker(vocabulary)
         self._grammar = LocalExtractor(vocabulary)
-        slots = (f"{name}: {vocabulary.sentence('X', name, 'VALUE')}" for name in vocabulary.slots)
-        self._instructions = _INSTRUCTIONS.format(slots="\n".join(slots))
+        # A short prompt matters on a slow model, so a slot is spelled out only if its name does not say it.
+        slots = (
+            name
+            if name.rstrip("s_*") in slot.reads.replace(" ", "_")
+            else f"{name} ({slot.reads.replace('{value}', 'X')})"
+            for name, slot in vocabulary.slots.items()
+        )
+        self._instructions = _INSTRUCTIONS.format(slots=", ".join(slots))
 
     def __call__(self, turn: Utterance) -> Extraction:
         if turn.role not in ("user", "agent"):

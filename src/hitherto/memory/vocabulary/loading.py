@@ -82,7 +82,7 @@ def _checked(file: Table, so_far: Table) -> Table:
             )
     for name, table in file.get("slots", {}).items():
         _check_fields(f"slots.{name}", table, Slot)
-        if "{value}" not in table.get("reads", so_far["slots"].get(name, {}).get("reads", "")):
+        if "{value}" not in (so_far["slots"].get(name, {}) | table).get("reads", ""):
             raise ValueError(f'slots.{name} needs `reads` with {{value}} in it, as in "work at {{value}}".')
         for value, rules in table.get("values", {}).items():
             _check_fields(f"slots.{name}.values.{value}", rules, Value)

@@ -12,13 +12,82 @@ from typing import Literal, cast
 Change = Literal["", "began", "ended", "habit", "always", "past", "request"]
 
 PREPOSITIONS = frozenset(
-    "about above across after against along apart around as at away back before behind below beside besides "
-    "between by called despite down due during except for from in inside instead into like named near of off "
-    "on onto out outside over per since than through throughout till to toward towards under until up upon "
-    "via with within without".split()
+    [
+        "about",
+        "above",
+        "across",
+        "after",
+        "against",
+        "along",
+        "apart",
+        "around",
+        "as",
+        "at",
+        "away",
+        "back",
+        "before",
+        "behind",
+        "below",
+        "beside",
+        "besides",
+        "between",
+        "by",
+        "called",
+        "despite",
+        "down",
+        "due",
+        "during",
+        "except",
+        "for",
+        "from",
+        "in",
+        "inside",
+        "instead",
+        "into",
+        "like",
+        "named",
+        "near",
+        "of",
+        "off",
+        "on",
+        "onto",
+        "out",
+        "outside",
+        "over",
+        "per",
+        "since",
+        "than",
+        "through",
+        "throughout",
+        "till",
+        "to",
+        "toward",
+        "towards",
+        "under",
+        "until",
+        "up",
+        "upon",
+        "via",
+        "with",
+        "within",
+        "without",
+    ]
 )
 SHAPES = frozenset(
-    {"proper", "name", "person", "number", "phone", "email", "street", "date", "gerund", "action", "figure"}
+    {
+        "proper",
+        "name",
+        "person",
+        "number",
+        "phone",
+        "email",
+        "street",
+        "date",
+        "adjective",
+        "gerund",
+        "action",
+        "figure",
+    }
 )
 
 _TELLING = frozenset({"phone", "email", "street"})

@@ -8,7 +8,7 @@ from hitherto.memory.extract.local.times import dating
 from hitherto.memory.extract.local.words import listed
 
 _REACH = 4
-_CORRECTING = listed("actually sorry correction wait oops mean meant typo")
+_CORRECTING = listed("actually sorry correction wait oops mean meant typo new")
 _STARTS = (Kind.BEGAN, Kind.PLAN, Kind.STATE)
 _ENDS = (Kind.ENDED, Kind.ENDING)
 
@@ -20,7 +20,19 @@ def redate(claims: list[Claim], statement: Statement, text: str) -> bool:
         phrase.tokens for phrase in frame.phrases if phrase.lead not in ("@", "in")
     ):
         return False
-    starts = (frame.verb in ("start", "begin", "move") and frame.personal) or "first day" in frame.said
+    if (
+        "since" in frame.said
+        and frame.verb in ("do", "be", "have")
+        and claims
+        and claims[-1].kind is Kind.STATE
+    ):
+        # "I live in Porto, and have done since 2017."
+        when = tuple(dating(statement.tokens, Kind.STATE, text))
+        claims[-1] = replace(claims[-1], when=when, span=Span(claims[-1].span.start, statement.span.end))
+        return True
+    starts = (frame.verb in ("start", "begin", "move") and frame.personal) or not frame.said.isdisjoint(
+        {"first day", "start date"}
+    )
     if verb.negated or not (starts or "last day" in frame.said):
         return False
     over = verb.tense == "past" or verb.perfect

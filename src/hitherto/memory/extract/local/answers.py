@@ -9,6 +9,8 @@ from hitherto.memory.extract.local.tokens import Sentence
 from hitherto.memory.extract.local.verbs import after_adverbs
 from hitherto.memory.vocabulary.patterns import PREPOSITIONS
 
+_LABEL_WORDS = 4
+
 
 def as_answer(frame: Frame, question: Sentence) -> Frame | None:
     """The fragment's frame as if it had repeated the question's words."""
@@ -39,3 +41,12 @@ def as_answer(frame: Frame, question: Sentence) -> Frame | None:
         replace(each, lead=lead) if each.first is first and not each.lead else each for each in frame.phrases
     ]
     return replace(frame, verb=verb, phrases=before + phrases)
+
+
+def as_labelled(frame: Frame, link: str) -> Frame | None:
+    """The fragment's frame as if the colon of "my new number: 555 0100" were "is"."""
+    label = list(frame.behind)[-_LABEL_WORDS:]
+    starts = [index for index, token in enumerate(label) if token.word in ("my", "our", "new")]
+    if link not in (":", "=", "-", "—", "–") or not starts:
+        return None
+    return replace(frame, thing=Phrase("", label[starts[0] + 1 :]), personal=False, said=frame.said | {"my"})

@@ -59,7 +59,12 @@ class Classes:
         for end in range(of, 0, -1):
             found |= self.ending_at(tokens, end)
             token = tokens[end - 1]
-            if not (token.proper or not token.word.isalpha() or self.has("model", token.word)):
+            if not (
+                token.capital
+                or not token.word.isalpha()
+                or self.has("model", token.word)
+                or (token.proper and len(token.word) < 7)
+            ):
                 break
         return found
 

@@ -80,7 +80,9 @@ class Ellipses:
         if token.word in _ORDERS_LIKE_PASTS and self._sentence.at(index + 1).word != "out":
             dated = any(each.time for each in self._sentence[index : index + 10])
             return Clause("elided" if dated else "command", start, verb)
-        if verb.form != "base" or token.word in words.MODALS or token.word in ("am", "have"):
+        if verb.form != "base" or token.word in words.MODALS or token.word == "am":
+            return Clause("elided", start, verb)
+        if token.word == "have" and (verb.perfect or self._sentence.at(verb.end).counts):
             return Clause("elided", start, verb)
         if has("of_oneself", verb.lemma) or (
             verb.negated and verb.lemma in ("eat", "drink", "smoke", "like")
@@ -94,7 +96,11 @@ class Ellipses:
         for token in self._sentence[verb.end : verb.end + 8]:
             if token.shape == "mark" or token.word in words.LINKS | words.NOMINATIVES:
                 return False
-            if token.word in words.AUXILIARIES or token.word in ("sounds", "seems", "feels"):
+            if (token.word in words.AUXILIARIES and not token.time) or token.word in (
+                "sounds",
+                "seems",
+                "feels",
+            ):
                 return True
         return False
 

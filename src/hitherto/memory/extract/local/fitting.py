@@ -66,7 +66,8 @@ class Fitter:
             while start and behind[start].capital and behind[start - 1].capital:
                 start -= 1
             placed = start and behind[start].capital and behind[start - 1].word in ("in", "near", "to")
-            if wanted & self._classes.of(behind[end - 1]) or (
+            kinds = self._classes.of(behind[end - 1])
+            if (wanted & kinds and "generic" not in kinds) or (
                 token.word == "there" and placed and "place" in wanted
             ):
                 while end < len(behind) and behind[end].capital:
@@ -87,7 +88,8 @@ class Fitter:
         pronoun = any(
             token.word in words.PRONOUNS and not token.content and not token.counts for token in tokens
         )
-        return "proper" in kinds or not (pronoun or ("vague" in kinds and shape.gives == "value"))
+        vague = "vague" in kinds and shape.gives == "value" and ("gerund" not in kinds or len(tokens) < 3)
+        return "proper" in kinds or not (pronoun or vague)
 
 
 def is_action(phrase: Phrase) -> bool:
@@ -109,6 +111,10 @@ def _shapes(phrase: Phrase, tokens: list[Token]) -> set[str]:
         "name": tokens[-1].proper or (first.capital and tokens[-1].counts),
         "number": all(token.counts for token in tokens),
         "figure": any(not token.word.isalpha() for token in tokens),
+        "adjective": bare
+        and len(tokens) == 1
+        and first.entry.adjective
+        and first.entry.form not in ("past", "ing"),
         "date": bool(first.time),
         "gerund": bare and first.entry.form == "ing",
         "action": bare and first.word == first.entry.verb and not first.capital,

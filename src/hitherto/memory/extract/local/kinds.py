@@ -12,6 +12,13 @@ _LASTING = listed("now again nowadays still always currently lately since days <
 
 def kind_of(verb: Verb, change: Change, said: set[str], negated: bool) -> tuple[Kind, bool] | None:
     """The kind, and whether the claim is negated. None if the clause states no such fact."""
+    if (
+        change == "began"
+        and negated
+        and verb.tense != "past"
+        and (verb.progressive or verb.tense == "future")
+    ):
+        return Kind.STATE, True  # "I'm not moving to Rome" calls a plan off
     if change in ("began", "ended"):
         kind = None if negated else _of_change(verb, change == "began", said)
         return (kind, False) if kind else None
@@ -40,7 +47,7 @@ def _of_change(verb: Verb, begins: bool, said: set[str]) -> Kind | None:
         return None
     done = verb.tense == "past" or (verb.perfect and verb.tense != "future")
     if verb.lemma == "be" and verb.tense == "present" and not verb.progressive:
-        done = "@" not in said or "since" in said or not begins
+        done = said.isdisjoint({"first day", "last day"}) or "today" in said
     if done:
         return None if verb.progressive and not verb.phase else Kind.BEGAN if begins else Kind.ENDED
     if verb.tense == "future" or verb.progressive or ("@" in said and "<frequency>" not in said):

@@ -2,9 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
-from hitherto.memory.claims import Claim
+from hitherto.memory.claims import Claim, Kind
 from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.classes import Classes
 from hitherto.memory.extract.local.fitting import Fitter, is_action
@@ -42,6 +42,7 @@ class Match:
     source: Phrase | None = None
     given: dict[str, list[Token]] = field(default_factory=dict)
     negated: bool = False
+    partner: list[Token] = field(default_factory=list)  # the second value, if the source is one of a pair
 
 
 class Matcher:
@@ -67,7 +68,9 @@ class Matcher:
                 claims.append(claim)
                 if match.source:
                     taken.add(match.source)
-                if not match.source or self._vocabulary.slot(claim.slot).cardinality == "one":
+                if not match.source or (
+                    claim.kind is not Kind.PAST and self._vocabulary.slot(claim.slot).cardinality == "one"
+                ):
                     taken.add(place)
         return claims
 
@@ -98,7 +101,8 @@ class Matcher:
             yield match
         for phrase, tokens in values:
             given = match.given | {"value": tokens}
-            yield replace(match, source=phrase, given=given, negated=match.negated or phrase.negated)
+            partner = values[1][1] if len(values) == 2 and phrase is values[0][0] else []
+            yield Match(pattern, phrase, given, match.negated or phrase.negated, partner)
 
     def _attached(self, used: list[Phrase], frame: Frame) -> bool:
         """Whether the matched phrases belong to the verb, and the verb has no object left over."""

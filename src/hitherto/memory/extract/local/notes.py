@@ -36,7 +36,11 @@ def note(statement: Statement, end: int, classes: Classes, text: str) -> Claim |
 
 def completes(clause: Clause) -> bool:
     """Whether a clause means little without the one before it."""
-    bare = clause.shape == "elided" and clause.verb.form in ("base", "ing") and not clause.verb.negated
+    bare = (
+        clause.shape == "elided"
+        and clause.verb.form in ("base", "ing")
+        and not (clause.verb.negated or clause.verb.auxiliary)
+    )
     return bare or clause.link in _RELATIVES
 
 
@@ -51,8 +55,10 @@ def _is_worth_keeping(statement: Statement, classes: Classes) -> bool:
         return False
     if any(classes.has(name, verb.lemma) for name in ("wishing", "guessing", "supposing")):
         return False
-    if classes.has("chatting", verb.lemma) and (
-        verb.tense != "past" or verb.progressive or "@" not in statement.frame.said
+    if (
+        classes.has("chatting", verb.lemma)
+        and "<frequency>" not in statement.frame.said
+        and (verb.tense != "past" or verb.progressive or "@" not in statement.frame.said)
     ):
         return False
     rest = [token for token in statement.sentence[verb.end : clause.end] if token.content]

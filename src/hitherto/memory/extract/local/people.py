@@ -101,9 +101,11 @@ class People:
             pair = f"{sentence.at(index - 1).word} {token.word}"
             if found := roles.get(pair) or roles.get(token.word) or roles.get(token.entry.noun):
                 role, end = found, index + 1
-            elif role or not (token.content or token.word in NUMBERS):
-                break
-            elif token.entry.form == "s" and index > start:
+            elif (
+                role
+                or not (token.content or token.word in NUMBERS)
+                or (token.entry.form == "s" and index > start)
+            ):
                 break
         following = sentence.at(end)
         if following.content and not following.entry.verb and not self._is_name(following):

@@ -16,7 +16,9 @@ _HABITUAL = listed(
     "every each daily weekly monthly nightly mondays tuesdays wednesdays thursdays fridays saturdays sundays"
 )
 _ROUGHLY = listed("about around like")
-_AFTERTHOUGHTS = listed("right straight today first last next yet though anymore most more best late early")
+_AFTERTHOUGHTS = listed(
+    "right straight today first last next yet though anymore most more best better nonstop late early"
+)
 _PARTICLES_BEFORE_OF = listed("out instead off outside")
 
 
@@ -62,7 +64,7 @@ def _take(phrases: list[Phrase], token: Token, following: Token) -> Phrase | Non
     if last.counts and word in ("times", "days", "hours") and len(phrase.tokens) > 1:
         return Phrase("aside", [phrase.tokens.pop(), token])
     if last.word == "old" and len(phrase.tokens) == 3 and phrase.tokens[0].counts and token.content:
-        return Phrase("", [token])  # "a 30 year old nurse" says two things
+        return Phrase("", [token], listed_after=phrase)  # "a 30 year old nurse" says two things
     if word == "of" and (
         last.word in _AMOUNTS
         or last.word.endswith(("mg", "mcg", "units"))
@@ -73,8 +75,12 @@ def _take(phrases: list[Phrase], token: Token, following: Token) -> Phrase | Non
         phrase.tokens.append(token)
     elif word == "," and last.entry.adjective and following.entry.adjective and phrase.determiner.word:
         return None  # "a warm, dry house"
+    elif word == "such" or (word == "as" and phrase.empty and phrase.listed_after):
+        return _next_in_list(phrases, word) if phrase.tokens else None
     elif word in _JOINERS:
         return _next_in_list(phrases, word)
+    elif word in ("is", "called") and phrase.empty and phrase.lead:
+        return None  # "the firm that I work for is called Larch"
     elif word in _ROUGHLY and following.counts:
         return None
     elif word in PREPOSITIONS and not (token.content and following.capital):
@@ -106,6 +112,13 @@ def _extended(phrase: Phrase, token: Token, following: Token) -> Phrase | None:
         phrase.negated = True
     elif phrase.tokens and token.word in _AFTERTHOUGHTS and not (token.capital or following.content):
         return Phrase("aside")
+    elif (
+        token.word in words.PRONOUNS
+        and not (token.content or token.counts)
+        and phrase.tokens
+        and not _is_verb_phrase(phrase)
+    ):
+        return Phrase("aside", [token])
     elif token.content or token.word in words.PRONOUNS or token.word in words.BE:
         phrase.tokens.append(token)
     elif phrase.tokens or token.shape == "mark":

@@ -21,7 +21,7 @@ _OPENING = re.compile(
     re.IGNORECASE,
 )
 _BREAK = re.compile(
-    r"(?:^|\s)(?:step )?\d{1,2}[.):]\s|\n\s*[-*•]?|[;:→]\s|->|[.!]+(?:\s|$)|(?P<soft>,\s| and (?!then)| [—–-] )"
+    r":?\s+(?:step )?\d{1,2}[.):]\s|\n\s*[-*•]?|[;:→]\s|->|[.!]+(?:\s|$)|(?P<soft>,\s| and (?!then)| [—–-] )"
     r"|\b(?:and )?(?:then|after that|afterwards|finally|lastly)\b",
     re.IGNORECASE,
 )

@@ -59,7 +59,8 @@ class Relations:
         verb = statement.clause.verb
         if verb.negated or verb.tense == "future" or (verb.lemma == "be" and verb.tense == "past"):
             return []
-        claims = self._named(statement) if verb.lemma == "be" else self._had(statement)
+        read = {"be": self._named, "name": self._christened}.get(verb.lemma, self._had)
+        claims = read(statement)
         lost = verb.phase == "used" or (verb.lemma in ("have", "keep", "own") and verb.tense == "past")
         for_good = verb.lemma == "have" and "<pet>" not in statement.frame.said  # "We had a son" is a birth
         kind = Kind.PAST if lost and not for_good else Kind.BEGAN if verb.tense == "past" else Kind.STATE
@@ -88,6 +89,14 @@ class Relations:
             place = self._last_role(said)
             for name in self._names(sentence, index + naming, sure=naming or by_name) if place >= 0 else ():
                 yield self._claim(who.owner or SPEAKER, said[: place + 1], name, statement.span, who.role)
+
+    def _christened(self, statement: Statement) -> Iterator[Claim]:
+        """Read "we named him Rex", of the last one who had a role."""
+        said, index = list(statement.frame.behind), statement.clause.verb.end
+        place = self._last_role(said)
+        if place >= 0 and statement.sentence.at(index).word in ("him", "her", "it", "them"):
+            for name in self._names(statement.sentence, index + 1, sure=True):
+                yield self._claim(SPEAKER, said[: place + 1], name, statement.span)
 
     def _had(self, statement: Statement) -> Iterator[Claim]:
         sentence, clause, owner = statement.sentence, statement.clause, statement.stance.subject.person

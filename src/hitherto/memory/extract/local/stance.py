@@ -115,7 +115,7 @@ class Stances:
         if clause.link in ("who", "which", "that") or (not clause.link and last.verb.lemma != "be"):
             if antecedent := self._antecedent(sentence, last):
                 return Subject(antecedent)
-            if clause.link != "who" or last.verb.lemma != "be":
+            if clause.link != "who" or last.verb.lemma != "be" or last.shape != "full":
                 return Subject()
         if last.shape in ("question", "command"):
             return Subject(self._topic)
@@ -149,7 +149,9 @@ class Stances:
             return shared if joined and (theirs.supposed or theirs.hearsay) and not verb.modal else stance
         if clause.link not in _EMBEDDING or last.shape == "fragment":
             return stance
-        wishes = has("wishing", verb.lemma) and not has("guessing", verb.lemma)
+        wishes = (
+            has("wishing", verb.lemma) and has("reporting", verb.lemma) and not has("guessing", verb.lemma)
+        )
         if wishes or has("supposing", verb.lemma) or theirs.supposed:
             return replace(stance, real=False, supposed=True)
         if not has("reporting", verb.lemma):

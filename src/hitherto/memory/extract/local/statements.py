@@ -66,10 +66,17 @@ class Statements:
         if slot.denies and kind in _ENDS:
             kind, negated = Kind.BEGAN if kind is Kind.ENDED else Kind.PLAN, True
             when = tuple(replace(each, bound="start") for each in when if each.bound != "during")
+        value = slot.spelled(
+            self._values.value(
+                frame, match, tokens, whole=slot.cardinality == "one" and kind is not Kind.PAST
+            )
+        )
+        if not value and (negated or kind not in _ENDS):
+            return None
         return Claim(
             subject,
             slot.name,
-            slot.spelled(self._values.value(frame, match, tokens)),
+            value,
             statement.span,
             kind,
             names=named,
@@ -118,7 +125,10 @@ class Statements:
             described = statement.stance.subject.thing
         else:
             described = [token for token in match.given.get("value", [])[:1] if token.word != "old"]
-        return any(self._classes.has("former", token.word) and not token.capital for token in described[:2])
+        return any(
+            self._classes.has("former", token.word) and token.content and not token.capital
+            for token in described[:2]
+        )
 
 
 def with_towns(claims: list[Claim]) -> Iterator[Claim]:

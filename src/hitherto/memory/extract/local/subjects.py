@@ -89,6 +89,8 @@ class Subjects:
 
     def _is_finite(self, verb: Verb, index: int) -> bool:
         noun = self._sentence[index - 1]
+        if verb.lemma in ("name", "call"):  # "a cat called Luna"
+            return False
         if verb.form == "base":
             plural = noun.entry.noun not in ("", noun.word)
             return plural and any(self._classes.has(name, verb.lemma) for name in ("reporting", "everyday"))
@@ -99,4 +101,4 @@ class Subjects:
         if token.entry.form == "past":
             return not token.entry.adjective or not following.content or following.proper
         takes = following.word in words.DETERMINERS | words.OBJECT_PRONOUNS | PREPOSITIONS
-        return token.entry.form in ("base", "ing") and takes and token.word not in ("last", "rent")
+        return token.entry.form in ("base", "ing") and takes and token.word != "last"

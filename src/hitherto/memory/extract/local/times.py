@@ -47,6 +47,8 @@ def mark_times(sentence: Sentence, text: str) -> None:
 def _is_taken(sentence: Sentence, index: int) -> bool:
     """Whether a word that could lead a time phrase has another job: "I'm starting in May", "moved back"."""
     token, previous = sentence[index], sentence.at(index - 1)
+    if token.word in ("in", "on", "over") and sentence[index + 1].word in ("in", "on", "at"):
+        return True
     return bool(token.time) or (
         token.word == "starting" and not previous.content and previous.shape != "mark"
     )

@@ -17,35 +17,47 @@ _TOKEN = re.compile(
     r"(?P<code>```(?s:.*?)(?:```|\Z)|(?m:^>.*))"
     r"|(?P<quoted>[\"“](?=\S)[^\"“”\n]{1,2000}[\"”]|(?<!\w)['‘](?=I\b|[Mm]y )[^\n]{1,300}?['’](?!\w))"
     rf"|(?P<link>https?://\S+)|(?P<email>{EMAIL})|(?P<street>(?=[\dA-Zfau]){STREET})|(?P<phone>{PHONE})"
-    r"|(?P<number>[$£€]?\d+(?:[.,:/]\d+)*(?:%|(?=-?years?\b)|(?![\w-])))"
+    r"|(?P<number>[$£€]?\d+(?:[.,:/]\d+)*(?:%|(?<=[.,]\d\d\d)\w*|(?=-?years?\b)|(?![\w-])))"
     r"|(?P<word>(?i:st|dr|mr|mrs|ms|prof|mt|e\.g|i\.e|vs)\.|(?:[A-Z]\.){2,4}"
     r"|\w+(?:(?:['’&]|-(?!intoleran|year|old\b)|\.(?=com|js|io))\w+)*(?:\+\+|#)?)"
     r"|(?P<stop>[.!?…]+|\n)|(?P<mark>--|(?<!\w)-|-(?!\w)|[,;:()&/—–=→]|[☀-➿\U0001f300-\U0001faff])"
 )
 _SPELLED_OUT = {
-    **{
-        "im": "i am",
-        "ive": "i have",
-        "hes": "he is",
-        "shes": "she is",
-        "thats": "that is",
-        "weve": "we have",
-    },
-    **{
-        "whats": "what is",
-        "theyre": "they are",
-        "youre": "you are",
-        "cannot": "can not",
-        "gonna": "going to",
-    },
-    **{"can't": "can not", "cant": "can not", "won't": "will not", "wont": "will not", "ain't": "am not"},
-    **{"wanna": "want to", "gotta": "have to", "let's": "let us", "u": "you", "ur": "your", "w": "with"},
+    "im": "i am",
+    "ive": "i have",
+    "hes": "he is",
+    "shes": "she is",
+    "thats": "that is",
+    "weve": "we have",
+    "whats": "what is",
+    "theyre": "they are",
+    "youre": "you are",
+    "cannot": "can not",
+    "gonna": "going to",
+    "can't": "can not",
+    "cant": "can not",
+    "won't": "will not",
+    "wont": "will not",
+    "ain't": "am not",
+    "wanna": "want to",
+    "gotta": "have to",
+    "let's": "let us",
+    "u": "you",
+    "ur": "your",
+    "w": "with",
     **{
         f"{verb}nt": f"{verb} not"
         for verb in listed("do does did is are was have has had would could should")
     },
-    **{"favorite": "favourite", "fave": "favourite", "fav": "favourite", "favorites": "favourites"},
-    **{"color": "colour", "colors": "colours", "bc": "because", "coz": "because", "yrs": "years"},
+    "favorite": "favourite",
+    "fave": "favourite",
+    "fav": "favourite",
+    "favorites": "favourites",
+    "color": "colour",
+    "colors": "colours",
+    "bc": "because",
+    "coz": "because",
+    "yrs": "years",
 }
 _CLITICS = {"n't": "not", "'m": "am", "'ve": "have", "'re": "are", "'ll": "will", "'d": "would", "'s": "'s"}
 _NEVER_OWNERS = listed("he she it that there here what who where how name")
@@ -78,7 +90,7 @@ class Token:
         named = self.capital and (self.text.istitle() or word in ("it", "us"))
         small = word in words.FUNCTION_WORDS or entry.adverb or word == "'s"
         self.content = self.shape not in ("mark", "") and (named or not small)
-        unknown = is_word and not (entry.known or entry.verb or "-" in word)
+        unknown = is_word and not (entry.known or entry.verb or not word.rstrip(".").isalpha())
         self.proper = self.content and (self.capital or unknown)
         self.counts = self.shape == "number" or word.partition("-")[0] in words.NUMBERS
 

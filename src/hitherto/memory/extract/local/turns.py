@@ -7,7 +7,7 @@ from dataclasses import replace
 from hitherto.memory.claims import SPEAKER, Claim, Kind, Utterance
 from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.amendments import redate, take_back
-from hitherto.memory.extract.local.answers import as_answer
+from hitherto.memory.extract.local.answers import as_answer, as_labelled
 from hitherto.memory.extract.local.classes import Classes
 from hitherto.memory.extract.local.clauses import Clauses
 from hitherto.memory.extract.local.matching import Frame, Matcher
@@ -29,7 +29,9 @@ BEHIND_WORDS = 40
 CONTEXT_CHARACTERS = 300
 
 # With one of these, a piece with no verb is a statement and not a heading: "Vegan now".
-_SELF_STANDING = words.listed("now here btw fyi still only not no again too also since currently")
+_SELF_STANDING = words.listed(
+    "now here btw fyi still only not no again too also since currently originally allergic"
+)
 _REPEATING = words.listed("only no just")
 _OWNING = {"my": "my", "our": "my", "here": "here"}
 _OWNED_WORDS = 8
@@ -139,6 +141,9 @@ class TurnReader:
         """An order can state something lasting: "keep your answers short", "call me Al"."""
         clause = statement.clause
         ordered = clause.shape == "command" or [token.word for token in clause.subject.thing] == ["you"]
+        ordered |= (
+            clause.verb.modal == "would" and clause.subject.person is SPEAKER
+        )  # "I'd like short answers"
         if not ordered or clause.link in words.CONDITIONS:
             return []
         return self._matched(statement, lambda pattern: pattern.change == "request")
@@ -162,14 +167,15 @@ class TurnReader:
         frame, clause = statement.frame, statement.clause
         first = statement.sentence[clause.start].word
         if clause.end - clause.start > _FRAGMENT_WORDS or not words.AUXILIARIES.isdisjoint(
-            frame.said - {"do"}
+            frame.said - {"do", "may"}
         ):
             return []
-        answer = None if self._behind else as_answer(frame, self._question)
+        answer = as_labelled(frame, clause.link) if self._behind else as_answer(frame, self._question)
         if answer and (claims := self._matched(replace(statement, frame=answer))):
             return claims
-        marked = frame.said & _SELF_STANDING or any(phrase.lead and phrase.tokens for phrase in frame.phrases)
-        linked = clause.start == 1 if clause.link == "as" else clause.link == "," and self._claims
+        marked = frame.said & _SELF_STANDING or any(phrase.lead in ("at", "on") for phrase in frame.phrases)
+        listed = self._claims and self._claims[-1].span.start >= statement.sentence[0].start
+        linked = clause.start == 1 if clause.link == "as" else clause.link == "," and listed
         verbs = ["be"] if (marked or linked) and first not in ("the", "in", "from", "at", "with") else []
         verbs += [self._last_verb] if frame.said & _REPEATING and self._last_verb in ("eat", "drink") else []
         for lemma in verbs:

@@ -17,6 +17,15 @@ class Values:
     def tokens(self, frame: Frame, match: Match) -> list[Token]:
         """The capture without its padding. In "a new car, a Polo", the second phrase is the better one."""
         tokens = self._trimmed(match.given.get("value", []))
+        if len(tokens) > 1 and tokens[0].counts and "<frequency>" in frame.said:
+            tokens = tokens[1:]
+        if (
+            len(tokens) == 2
+            and tokens[1].capital
+            and "role" in self._classes.of(tokens[0])
+            and not tokens[0].capital
+        ):
+            tokens = tokens[1:]  # "our cat Smokey"
         if self.is_generic(tokens) and match.source in frame.phrases:
             for phrase in frame.phrases[frame.phrases.index(match.source) + 1 :][:3]:
                 apposed = phrase.lead in ("", "aside") and phrase.determiner.word in ("a", "an")
@@ -37,13 +46,16 @@ class Values:
         named = any(token.proper or "vehicle" in self._classes.of(token) for token in tokens[:-1])
         return bool(tokens) and not named and "generic" in self._classes.of(tokens[-1])
 
-    def value(self, frame: Frame, match: Match, tokens: list[Token]) -> str:
+    def value(self, frame: Frame, match: Match, tokens: list[Token], *, whole: bool) -> str:
+        """With `whole`, a pair stays one value: "Marks and Spencer", "red and gold"."""
         form = match.pattern.constant or "{value}"
         if "{verb}" in form:
             return form.replace("{verb}", words.gerund(frame.verb))
         if not tokens:
             return form.replace("{value}", "")
         start, end = span_of(tokens)
+        if whole and match.partner and self._text[end : match.partner[0].start] == " and ":
+            end = match.partner[-1].end
         if match.source and match.source.determiner.text == "The" and not match.source.determiner.first:
             start = min(start, match.source.determiner.start)
         return form.replace("{value}", self._text[start : self._completed(frame, match, tokens) or end])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hitherto.memory.extract.local import words
-from hitherto.memory.extract.local.tokens import Sentence
+from hitherto.memory.extract.local.tokens import Sentence, Token
 from hitherto.memory.extract.local.words import Form, listed
 
 Phase = Literal["", "began", "ended", "used", "kept", "future", "obliged", "rumoured"]
@@ -24,14 +24,14 @@ _PHASES: dict[str, tuple[tuple[str, Form, Phase], ...]] = {
     "manage": (("to", "base", ""),),
     "happen": (("to", "base", ""),),
     "tend": (("to", "base", ""),),
-    "decide": (("to", "base", ""),),
+    "decide": (("to", "base", "future"),),
     "seem": (("to", "base", "rumoured"),),
     "appear": (("to", "base", "rumoured"),),
     "use": (("to", "base", "used"),),
     "go": (("to", "base", "future"), ("back to", "ing", "began")),
     "have": (("to", "base", "obliged"),),
     "be": (
-        *((f"{word} to", "base", "future") for word in ("about", "due", "set")),
+        *((f"{word} to", "base", "future") for word in ("about", "due", "set", "supposed", "scheduled")),
         *((f"{word} to", "base", "") for word in ("able", "allowed")),
         *(
             (f"{word} to", "base", "rumoured")
@@ -44,6 +44,8 @@ _PHASES: dict[str, tuple[tuple[str, Form, Phase], ...]] = {
 _PARTICIPLES_LIKE_BASES = listed("become come run read")
 # After "do", these are verbs though they can be nouns: "I do work there".
 _STRESSED = listed("have like love live work eat drink own drive play enjoy smoke")
+# "My hobby is knitting" does not say that the hobby knits.
+_NAMED_BY_GERUNDS = listed("hobby passion pastime sport activity favourite job major exercise")
 _ADJECTIVES_IN_ING = listed("amazing interesting exciting boring annoying willing outgoing")
 
 
@@ -114,10 +116,11 @@ def _governed(sentence: Sentence, index: int, verb: Verb) -> int | None:
     if token.word in words.HAVE and following.word == "got" and not _is_change(sentence, place):
         verb.lemma = "have"
         return place
-    if token.word in words.HAVE and _is_participle(sentence, place):
+    if token.word in words.HAVE and _is_participle(sentence, place, token):
         verb.perfect = True
         return place
-    if token.word in words.BE and form == "ing" and following.word not in _ADJECTIVES_IN_ING:
+    naming = sentence.at(index - 1).entry.noun in _NAMED_BY_GERUNDS
+    if token.word in words.BE and form == "ing" and following.word not in _ADJECTIVES_IN_ING and not naming:
         verb.progressive = True
         return place
     return _phase(sentence, index, verb)
@@ -128,11 +131,13 @@ def _is_change(sentence: Sentence, got: int) -> bool:
     return sentence.at(got + 1).entry.form == "past" or sentence[got - 1].word in ("just", "finally")
 
 
-def _is_participle(sentence: Sentence, index: int) -> bool:
+def _is_participle(sentence: Sentence, index: int, have: Token) -> bool:
     token, following = sentence.at(index), sentence.at(index + 1)
     # "I have mixed feelings" has an adjective where "I have moved house" has a verb.
     adjective = token.entry.adjective and following.content and not following.proper and token.word != "left"
-    return token.word in _PARTICIPLES_LIKE_BASES or (token.entry.form == "past" and not adjective)
+    return token.word in _PARTICIPLES_LIKE_BASES or (
+        token.entry.form == "past" and (not adjective or have.text == "'ve")
+    )
 
 
 def _phase(sentence: Sentence, index: int, verb: Verb) -> int | None:
@@ -152,10 +157,12 @@ def _phase(sentence: Sentence, index: int, verb: Verb) -> int | None:
         if fits and governed.entry.verb and not governed.capital:
             if phase == "rumoured":
                 verb.rumoured = True
+            elif token.entry.verb == "decide" and verb.tense == "past":
+                pass  # "I decided to go vegan" tells of what was then done.
             elif phase == "future":
                 # "I was going to move" tells of a plan that came to nothing.
                 verb.modal = "would" if verb.tense == "past" else verb.modal
-                verb.tense, verb.progressive = "future", False
+                verb.tense, verb.progressive, verb.perfect = "future", False, False
             elif phase and not (phase == "obliged" and verb.tense == "past"):
                 verb.phase = phase
             return place

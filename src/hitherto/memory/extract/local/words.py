@@ -57,6 +57,8 @@ NUMBERS = listed(
 )
 _SAME_IN_THE_PAST = listed("quit put cut set let hit hurt split shut")
 
+_VERBS_OF_THEIR_OWN = listed("rent lay wound bore")
+
 Form = Literal["", "base", "s", "past", "ing"]
 
 
@@ -73,7 +75,7 @@ class Entry(NamedTuple):
 
 @lru_cache(maxsize=50_000)
 def look_up(word: str) -> Entry:
-    if word in FUNCTION_WORDS and word not in AUXILIARIES | BE | {"like"}:
+    if word in FUNCTION_WORDS and word not in AUXILIARIES | BE | {"like", "named", "called"}:
         return Entry(adverb=word in ADVERBS)
     from lemminflect import getAllLemmas  # type: ignore[import-untyped]
 
@@ -81,7 +83,7 @@ def look_up(word: str) -> Entry:
     if not lemmas:
         return _guessed(word)
     # "Found" and "saw" are far more often past forms than verbs of their own.
-    verb = max(lemmas.get("VERB", ("",)), key=lambda lemma: lemma != word)
+    verb = max(lemmas.get("VERB", ("",)), key=lambda lemma: (lemma != word) != (word in _VERBS_OF_THEIR_OWN))
     noun = min(lemmas.get("NOUN", ("",)), key=len)
     adverb = "ADV" in lemmas and (len(lemmas) == 1 or (word.endswith("ly") and not noun))
     return Entry(verb, _form(word, verb), noun, "ADJ" in lemmas, adverb)
