@@ -14,7 +14,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
-from itertools import count, cycle
+from itertools import count, cycle, islice
 from pathlib import Path
 
 import hitherto
@@ -26,6 +26,8 @@ COMPARED_TURNS = 400
 SMALL_STORE, MEASURED_TURNS = 1000, 1000
 # The large store repeats this many turns, which makes their slots far more crowded than new talk would.
 DISTINCT_TURNS = 5000
+# Stores are filled in large calls, since each call waits for the disk.
+SESSIONS_A_CALL = 20
 
 Talk = list[list[dict[str, str]]]
 
@@ -82,8 +84,9 @@ def _against_embedding(folder: Path, name: str, talk: Talk) -> list[object]:
 def _filled(path: Path, talk: Talk, turns: int) -> int:
     """Fill a store and count its claims. Only here are the claims of a repeated turn not extracted anew."""
     with hitherto.open(path, embedder=False, extractor=lru_cache(None)(LocalExtractor()), forget="ask") as db:
-        for session in _take(cycle(talk), turns):
-            _remember(db, session, wait=False)
+        sessions = iter(_take(cycle(talk), turns))
+        while joined := [message for session in islice(sessions, SESSIONS_A_CALL) for message in session]:
+            _remember(db, joined, wait=False)
         return db.process().claims
 
 

@@ -60,7 +60,7 @@ class Facts(Core):
         """Undo a withdrawal."""
         return self._relinked(mistakes.restore(self._store, id), id)
 
-    def _relinked(self, receipt: Receipt, id: str) -> Receipt:
+    def _relinked(self, receipt: Amended, id: str) -> Amended:
         """If the row links two names, the facts that were filed through it follow."""
         stamp = self._conversations.work(self._store).relink(id) if receipt.recorded else None
         return receipt if stamp is None else replace(receipt, known=Instant(stamp))

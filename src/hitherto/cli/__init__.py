@@ -3,10 +3,10 @@
 import io
 import sys
 
-from hitherto.cli import beliefs, conversations, facts, files, questions
+from hitherto.cli import beliefs, conversations, evaluation, facts, files, questions
 from hitherto.cli.commands import add_operations, group
 
-__all__ = ["beliefs", "conversations", "facts", "files", "group", "main", "questions"]
+__all__ = ["beliefs", "conversations", "evaluation", "facts", "files", "group", "main", "questions"]
 
 add_operations()
 

@@ -55,14 +55,16 @@ class SqliteEraser:
         )
         # A probe has four bytes for each dimension, and a passage's vector two.
         self._connection.execute(
-            "UPDATE vector SET data = zeroblob(?3 * (SELECT length(probe) / 2 FROM embedder WHERE id = embedder))"
+            "UPDATE vector SET data = "
+            "zeroblob(?3 * (SELECT length(probe) / 2 FROM embedder WHERE id = embedder))"
             " WHERE embedder IN (SELECT id FROM embedder) AND scope = ?1 AND turn = ?2",
             (self._scope, stored.number, len(packed.passages) // PASSAGE.size),
         )
 
     def replace_vectors(self, model: int, vectors: Sequence[tuple[int, bytes]]) -> None:
         self._connection.executemany(
-            "UPDATE vector SET data = ?4 WHERE (embedder, scope, turn) = (?1, ?2, ?3) AND length(data) = length(?4)",
+            "UPDATE vector SET data = ?4 WHERE (embedder, scope, turn) = (?1, ?2, ?3)"
+            " AND length(data) = length(?4)",
             [(model, self._scope, number, data) for number, data in vectors],
         )
 

@@ -10,17 +10,19 @@ from hitherto.model.fact import Fact, Filed
 from hitherto.model.instant import Instant
 from hitherto.retrieval.facts.asking import Asked, read_part
 from hitherto.retrieval.facts.beliefs import Beliefs
+from hitherto.retrieval.facts.generators import relation_cues
 from hitherto.retrieval.facts.lexicon import phrase
 from hitherto.text.terms import term
 from hitherto.text.tokenizer import tokens
 
 _OLD = re.compile(r"\b(old|older|previous|former|last|ex|used to)\b", re.IGNORECASE)
 _NEW = re.compile(r"\b(new|current|latest)\b", re.IGNORECASE)
+_JUST_SAID = re.compile(r"\b(just|said|that)\b", re.IGNORECASE)
 _FILLER = frozenset(
     map(
         term,
         tokens(
-            "said told mentioned gave thing things stuff info information detail data fact new last latest"
+            "said told mentioned gave thing things stuff info information detail data fact everything old new last latest"
         ),
     )
 )
@@ -36,10 +38,18 @@ class Meant(NamedTuple):
 
 def meant_by(request: Request, beliefs: Beliefs, previous_turn: str | None) -> Meant:
     """`beliefs` are as of the request. `previous_turn` is what "forget that" points at."""
-    asked = read_part(request.target, beliefs.lexicon, {}, Instant(request.said), 0)
+    asked = read_part(
+        request.target,
+        beliefs.lexicon,
+        relation_cues(tuple(beliefs.store.log.relations()), beliefs.lexicon),
+        Instant(request.said),
+        0,
+    )
     told = beliefs.quoted(list(beliefs.every()))
     told = [fact for fact in told if fact.evidence[0].said.micros <= request.said]
     wanted = {term(word) for word in asked.words} - _FILLER
+    if not wanted and asked.first_person and not _JUST_SAID.search(request.target):
+        return Meant([fact for fact in told if fact.entity == request.speaker])
     if not wanted:
         return Meant([fact for fact in told if previous_turn and fact.evidence[-1].turn == previous_turn])
     subjects, wanted = _subjects(asked, request.speaker, told, beliefs, wanted)
@@ -52,6 +62,10 @@ def meant_by(request: Request, beliefs: Beliefs, previous_turn: str | None) -> M
     labelled = [fact for fact in theirs if fact.personal and wanted <= set(phrase(fact.personal))]
     in_slots = [fact for fact in theirs if fact.slot in asked.slots]
     exact = [fact for fact in in_slots if wanted.issuperset(phrase(fact.slot))]
+    if not asked.lists and (kinds := [fact.slot for fact in exact if fact.personal]):
+        # "My email address" and "my home address" each name one kind, though in the words of two.
+        first = min(kinds, key=list(asked.slots).index)
+        exact = [fact for fact in exact if fact.slot == first]
     facts = _of_the_time(request, labelled or exact or in_slots)
     return Meant(facts, bool(labelled) or (wanted <= cues and _is_one_kind(facts, beliefs)))
 

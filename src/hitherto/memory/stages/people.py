@@ -11,21 +11,8 @@ from hitherto.model.fact import USER
 
 SELF = "self"
 # A colleague may become a friend or a partner. A sister or a dog with the same name is someone else.
-_CHANGEABLE = frozenset(
-    [
-        "partner",
-        "ex",
-        "friend",
-        "best_friend",
-        "acquaintance",
-        "colleague",
-        "manager",
-        "mentor",
-        "client",
-        "neighbour",
-        "housemate",
-    ]
-)
+_TIES = "partner ex friend best_friend acquaintance colleague manager mentor client neighbour housemate"
+_CHANGEABLE = frozenset(_TIES.split())
 _KINDS_OF_ONE = (
     {"child", "son", "daughter"},
     {"sibling", "sister", "brother"},

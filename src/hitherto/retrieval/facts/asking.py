@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
+from hitherto.model.fact import USER
 from hitherto.model.instant import END_OF_TIME, FIRST, Instant
 from hitherto.retrieval.facts.lexicon import Lexicon, Phrase, phrase
 from hitherto.text.terms import STOP_WORDS, term
@@ -34,47 +35,16 @@ _WHAT_THEY_DO = re.compile(
     r"(\bwhat (?:do|does|did) [\w'’ ]{1,40}?) do(?: for (?:work|a living)\b|(?=(?: now| these days)?\s*$))",
     re.I,
 )
+_TENSE_WORDS = re.compile(r"\b(my|our|s) old\b|\bused? to\b", re.I)
+_ABOUT_ONESELF = re.compile(r"\babout (me|myself|the user)\s*$", re.I)
+_NAMING = ("name", "names", "named", "called")
 _FIRST_PERSON = frozenset(["i", "me", "my", "mine", "myself", "we", "our", "us", "user"])
 # Words of asking, which no fact is expected to hold.
-_FILLER = STOP_WORDS | frozenset(
-    [
-        "user",
-        "tell",
-        "remind",
-        "know",
-        "remember",
-        "please",
-        "quick",
-        "one",
-        "currently",
-        "current",
-        "now",
-        "still",
-        "days",
-        "use",
-        "used",
-        "previous",
-        "previously",
-        "former",
-        "formerly",
-        "old",
-        "prior",
-        "earlier",
-        "originally",
-        "kind",
-        "type",
-        "sort",
-        "follow",
-        "special",
-        "t",
-        "really",
-        "exactly",
-        "nowadays",
-        "moment",
-        "early",
-        "late",
-    ]
-)
+_WORDS_OF_ASKING = """
+    user tell remind know remember please quick one currently current now still days used previous previously
+    former formerly prior earlier originally kind type sort follow special really exactly nowadays moment
+"""
+_FILLER = STOP_WORDS | frozenset(_WORDS_OF_ASKING.split())
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +66,8 @@ class Asked:
     negated: bool
     # It asks where or who, so the answer is a name.
     wants_name: bool
+    # It joins things to ask for: "my job and city".
+    lists: bool
 
 
 def read_parts(query: str, lexicon: Lexicon, relations: Cues, now: Instant, offset: int) -> list[Asked]:
@@ -112,22 +84,29 @@ def read_part(text: str, lexicon: Lexicon, relations: Cues, now: Instant, offset
         timeless = f"{text[: time.span[0]]} {text[time.span[1] :]}"
         period = time.start.micros if time.start else FIRST, time.until.micros if time.until else END_OF_TIME
     timeless = _WHAT_THEY_DO.sub(r"\1 occupation", timeless)
+    timeless = _TENSE_WORDS.sub(r"\1", timeless)
     mark = _LANDMARK.search(timeless)
     words = tokens(timeless[: mark.start()] if mark and tense != "present" else timeless)
+    roles = tuple(role for _, _, role in _longest(tuple(map(term, words)), lexicon.roles))
+    if roles:
+        # To ask what someone is called is to ask who they are.
+        words = [word for word in words if word not in _NAMING]
     terms = tuple(map(term, words))
+    telling = tuple(dict.fromkeys(word for word in words if word not in _FILLER))
     slots: dict[str, frozenset[int]] = {}
     for start, end, slot in _longest(terms, lexicon.cues, relations):
         if not _is_other_form(words[start:end], lexicon.slot(slot).asked):
             slots[slot] = slots.get(slot, frozenset()).union(terms[start:end])
     return Asked(
         text=text,
-        words=tuple(dict.fromkeys(word for word in words if word not in _FILLER)),
+        words=telling or (USER,) * bool(_ABOUT_ONESELF.search(text)),
         slots=slots,
-        roles=tuple(role for _, _, role in _longest(terms, lexicon.roles)),
+        roles=roles,
         first_person=not _FIRST_PERSON.isdisjoint(words),
         tense=tense,
         period=period,
         landmark=("after" if mark[1].lower() == "after" else "before", _telling(mark[2])) if mark else None,
+        lists="," in text or not {"and", "or"}.isdisjoint(words),
         negated=bool(_DENIAL.search(text)),
         wants_name=not {"where", "who", "whom"}.isdisjoint(words),
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
-from hitherto.model.fact import Fact, Filed
+from hitherto.model.fact import Fact
 from hitherto.model.instant import Instant
 from hitherto.retrieval.facts.asking import Asked, read_parts
 from hitherto.retrieval.facts.beliefs import Beliefs
@@ -62,10 +62,9 @@ class Finder:
     def find(self, query: str, now: Instant, offset: int, turns: Sequence[int]) -> list[list[Found]]:
         """The facts of each part. `turns` are the numbers of the turns that match the query best."""
         lexicon = self._reading.lexicon
-        own = tuple(sorted({Filed.under(name).slot for name in self.relations} - lexicon.slots.keys()))
         of_turns = self._of_turns(turns)
         parts, subjects = [], list[str]()
-        for asked in read_parts(query, lexicon, relation_cues(own), now, offset):
+        for asked in read_parts(query, lexicon, relation_cues(tuple(self.relations), lexicon), now, offset):
             found, subjects = self._for_part(asked, subjects, of_turns)
             parts.append(found)
         return parts
@@ -115,6 +114,11 @@ def gather(by_scope: Iterable[list[list[Found]]]) -> Findings:
             chain(*of_scopes), key=lambda found: (-found.score, -found.fact.at.micros, found.fact.text)
         )
         answers = [found for found in part if found.answers and found.timely]
+        # Asked whether one likes jazz, the other things that one likes are no answer.
+        fullest = {
+            found.fact.slot: found.coverage for found in sorted(answers, key=lambda found: found.coverage)
+        }
+        answers = [found for found in answers if found.coverage == fullest[found.fact.slot]]
         others = [found for found in part if found.answers and not found.timely]
         findings.answered_parts += bool(answers or others)
         findings.last_resort += [] if answers else sorted(others, key=lambda found: found.distance)[:1]

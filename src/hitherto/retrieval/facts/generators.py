@@ -10,7 +10,7 @@ from hitherto.model.fact import SAME, USER, Fact, Filed
 from hitherto.model.instant import END_OF_TIME
 from hitherto.retrieval.facts.asking import Asked, Cues
 from hitherto.retrieval.facts.beliefs import Beliefs, spaced
-from hitherto.retrieval.facts.lexicon import by_first_word
+from hitherto.retrieval.facts.lexicon import Lexicon, by_first_word
 from hitherto.text.terms import STOP_WORDS, term
 from hitherto.text.tokenizer import tokens
 
@@ -30,9 +30,10 @@ class Proposals(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def relation_cues(relations: tuple[str, ...]) -> Cues:
-    """A relation that the vocabulary lacks is asked for by any telling word of its name."""
-    names = [(spaced(slot), slot) for slot in relations]
+def relation_cues(relations: tuple[str, ...], lexicon: Lexicon) -> Cues:
+    """A relation that the vocabulary does not list is asked for by any telling word of its name."""
+    slots = {Filed.under(relation).slot for relation in relations} - lexicon.slots.keys()
+    names = [(" ".join(lexicon.slot(slot).asked) or spaced(slot), slot) for slot in sorted(slots)]
     return by_first_word(
         (word, slot) for name, slot in names for word in tokens(name) if word not in STOP_WORDS
     )
@@ -82,17 +83,12 @@ class Generators:
         """Whether "my sister" is only the way to the subject, as in "where does my sister work?"."""
         role_slots = self._beliefs.lexicon.role_slots
         of_roles = {stem for role in asked.roles for stem in asked.slots.get(role_slots[role], ())}
-        rest = {term(word) for word in asked.words} - of_roles - asked.slots.get("name", set())
-        possessed = any(word in ("my", "our", "s") for word in tokens(asked.text))
-        return (
-            possessed
-            and bool(rest - {term("called"), term("names")})
-            and not asked.text.lower().startswith("who")
-        )
+        possessed = not {"my", "our", "s"}.isdisjoint(tokens(asked.text))
+        return possessed and any(term(word) not in of_roles for word in asked.words)
 
     def _entities(self, asked: Asked) -> tuple[list[str], set[int]]:
         """The entities that a part names, in full or by their first word, and the terms that do it."""
-        words, present = asked.words[:MOST_WORDS], set(tokens(asked.text))
+        words, present = asked.words[:MOST_WORDS], {*tokens(asked.text), *asked.words}
         capitalised = {word for word in words if word.title() in asked.text}
         matches: dict[str, set[str]] = {}
         for wanted in [*pairwise(words), *zip(words)]:
@@ -150,7 +146,7 @@ class Generators:
             slot = self._beliefs.lexicon.role_slots[role]
             edges = [fact for subject in subjects for fact in self._beliefs.recent(subject, slot)]
             unnamed = [f"{subject}'s {role}" for subject in subjects]
-            subjects = [*(fact.value for fact in edges if self._leads_on(fact, asked)), *unnamed][
+            subjects = [*(_bearer(fact) for fact in edges if self._leads_on(fact, asked)), *unnamed][
                 :MOST_ENTITIES
             ]
         return subjects
@@ -168,3 +164,8 @@ class Generators:
         ]
         for wanted in [*pairwise(starts), *zip(starts)]:
             yield from self._log.with_words(wanted, self._known, ROWS_FOR_A_WORD)
+
+
+def _bearer(role: Fact) -> str:
+    """A pet is filed as "dog named Rex", and facts about it under Rex."""
+    return role.value if role.names else role.value.rpartition(" named ")[2]

@@ -51,6 +51,8 @@ class Judge:
             return False
         if candidate.slot:
             return candidate.coverage >= _MOST_OF_IT
+        if self._in_slots:
+            return False
         return candidate.coverage == 1 and self._lexicon.slot(candidate.fact.slot).decay != "event"
 
     def distance(self, fact: Fact, now: Instant) -> int:
@@ -67,9 +69,8 @@ class Judge:
         covered = self._wanted & {*cues, *phrase(fact.text)}
         if cues and "typed_graph" in self._why.get(fact, ()):
             covered |= self._wanted & self._path
-        if cues and fact.names:
-            # To ask what someone is called is to ask who they are.
-            covered |= self._wanted & self._asked.slots.get("name", frozenset())
+        if cues and self._asked.lists:
+            covered |= self._wanted & frozenset().union(*self._asked.slots.values())
         return len(covered) / len(self._wanted)
 
     def _find_landmark(self) -> Fact | None:
