@@ -1,0 +1,1 @@
+"""Scores the memory's stages against a key. Start from `hitherto.evaluation.components`."""
