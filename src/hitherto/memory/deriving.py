@@ -8,7 +8,7 @@ from typing import TypeVar
 from hitherto.memory.ledger import Ledger
 from hitherto.memory.stages import Stage, Stages
 from hitherto.memory.stages.names import roots
-from hitherto.memory.stages.values import stems
+from hitherto.memory.stages.values import alike, stems
 from hitherto.memory.statement import Anchored, Deduped, Resolved, Ruling, Statement
 from hitherto.memory.topics import Topics, key
 from hitherto.memory.vocabulary import Vocabulary
@@ -133,8 +133,11 @@ class Deriving:
         if self._unruled[statement.id]:
             affected = self._unrule(other for other in others if _may_change(statement, other))
         else:
-            changed = (before.value, before.ruling.terms) != (statement.value, ruling.terms)
-            affected = self._unrule(others) if changed else []
+            changed = _outcome(before) != _outcome(statement)
+            # Those that stood as this one did may be beyond the newcomer's reach, and must follow.
+            affected = self._unrule(
+                other for other in others if changed and _outcome(other) == _outcome(before)
+            )
         return affected + (self._end_implied(statement) if ruling.ends != before.ruling.ends else [])
 
     def _end_implied(self, parent: Statement) -> list[str]:
@@ -161,10 +164,20 @@ class Deriving:
         return decision
 
 
+def _outcome(statement: Statement) -> tuple[object, ...]:
+    return statement.value, [term.until for term in statement.ruling.terms[-1:]]
+
+
 def _may_change(new: Statement, old: Statement) -> bool:
     """False for the commonest case, a later statement beside one whose story is already told."""
-    if old.order > new.order or old.is_end or new.start <= old.said or new.is_end:
+    since = min(new.start, new.anchored.until or new.start)
+    fuller = len(stems(new.value)) > len(stems(old.value)) and alike(new.value, old.value)
+    if old.order > new.order or since <= old.said or fuller:
         return True
-    if new.relation != old.relation or new.claim.steps or len(stems(new.value)) > len(stems(old.value)):
+    if old.is_end:
+        return (old.anchored.until or old.said) > new.said
+    if all(term.until is not None and term.until <= since for term in old.ruling.terms):
+        return False
+    if new.is_end or new.relation != old.relation or new.claim.steps:
         return True
-    return new.value != old.value and (old.ruling.ends is None or old.ruling.ends > new.start)
+    return new.value != old.value and (old.ruling.ends is None or old.ruling.ends > since)

@@ -34,7 +34,7 @@ from hitherto.store.admission import Admission
 from hitherto.store.handle import LATEST, Store, Write
 
 # Under each key, a statement sees this many others on either side of it in time.
-NEIGHBOURS = 12
+NEIGHBOURS = 8
 # The source of the declarations and links that the pipeline files.
 SOURCE = "pipeline"
 

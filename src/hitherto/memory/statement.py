@@ -4,6 +4,7 @@ A `why` names no value, so that erasing one statement leaves no trace of it in a
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple, TypeAlias
 
 from hitherto.memory.claims import Claim, Kind
@@ -65,7 +66,7 @@ class Ruling(NamedTuple):
 _UNRESOLVED, _UNANCHORED, _UNDEDUPED, _UNRULED = Resolved("", ""), Anchored(), Deduped(""), Ruling("none")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Statement:
     id: str
     claim: Claim
@@ -106,7 +107,7 @@ class Statement:
     def start(self) -> Instant:
         return self.anchored.at or self.said
 
-    @property
+    @cached_property
     def order(self) -> tuple[int, int, int, str]:
         """Sorts statements as they were said."""
         return self.said.micros, self.number, self.claim.span.start, self.id
@@ -129,6 +130,6 @@ class Statement:
     def is_undated_plan(self) -> bool:
         return self.claim.kind == Kind.PLAN and self.anchored.at is None
 
-    @property
+    @cached_property
     def relation(self) -> str:
         return Filed(self.slot, self.claim.negated, self.is_undated_plan, self.hearsay).relation

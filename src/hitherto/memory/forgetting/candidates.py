@@ -13,19 +13,14 @@ from hitherto.retrieval.facts.beliefs import Beliefs
 from hitherto.retrieval.facts.generators import relation_cues
 from hitherto.retrieval.facts.lexicon import phrase
 from hitherto.text.terms import term
-from hitherto.text.tokenizer import tokens
 
 _OLD = re.compile(r"\b(old|older|previous|former|last|ex|used to)\b", re.IGNORECASE)
 _NEW = re.compile(r"\b(new|current|latest)\b", re.IGNORECASE)
 _JUST_SAID = re.compile(r"\b(just|said|that)\b", re.IGNORECASE)
 _FILLER = frozenset(
-    map(
-        term,
-        tokens(
-            "said told mentioned gave thing things stuff info information detail data fact everything old new last latest"
-        ),
-    )
+    phrase("said told mentioned gave thing stuff info information detail data fact everything")
 )
+_FILLER |= frozenset(phrase("old new last latest"))
 
 
 class Meant(NamedTuple):

@@ -210,9 +210,9 @@ class _Dispute:
             return None
         if other.turn == state.turn or other.order < state.order:
             return end if end > _attested(state) else None
-        vague_until = Instant(period_end(end), end.precision)
-        if end > self._last_attested(state, other):
+        if end > _attested(state) and (end == other.said or end > self._last_attested(state, other)):
             return end
+        vague_until = Instant(period_end(end), end.precision)
         if vague_until > state.start and end != other.said:
             return min(vague_until, other.said) if vague_until > state.said else other.said
         # It ended before this statement began: an earlier spell, unless the later word contradicts this one.
