@@ -52,9 +52,8 @@ def main() -> None:
         hits = sum(map(bool, found))
         slotted = sum(any(claim.slot not in ("note", "event") for claim in right) for right in found)
         low, high = wilson_interval(hits, len(found))
-        print(
-            f"| {name} | {len(found)} | {hits / len(found):.1%} | {low:.0%}–{high:.0%} | {slotted / len(found):.1%} |"
-        )
+        total = len(found)
+        print(f"| {name} | {total} | {hits / total:.1%} | {low:.0%}–{high:.0%} | {slotted / total:.1%} |")
 
 
 if __name__ == "__main__":

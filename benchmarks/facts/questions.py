@@ -2,9 +2,10 @@
 
     python -m benchmarks.facts.questions benchmarks/facts/conversations/development [--misses]
 
-Right: one of the first three of `result.facts` is about the user, is first-hand, is no denial, and has a value
-that holds one of the key's answers. For a question about now, that fact must be current. Where the key has no
-answer, the question is right if it is not stale.
+Right: one of the first three of `result.facts` is first-hand, is no denial, and has a value that holds one of
+the key's answers. If the question says "I" or "we", it must be a fact of the user. If the question is about
+now, it must be current, or planned where the question asks when. Where the key has no answer, the question
+is right if it is not stale.
 
 Stale: any of `result.facts` is a current fact of the user, is no denial, and has a value that holds a
 `not_current` value and no right answer. An event ("I sold the Clio") says nothing of now and is not counted.
@@ -100,9 +101,8 @@ def main() -> None:
     print("| measure | questions | share | 95% interval |\n|---|---|---|---|")
     for name in sorted(trials):
         low, high = wilson_interval(hits[name], trials[name])
-        print(
-            f"| {name} | {hits[name]} of {trials[name]} | {hits[name] / trials[name]:.1%} | {low:.0%}–{high:.0%} |"
-        )
+        share = hits[name] / trials[name]
+        print(f"| {name} | {hits[name]} of {trials[name]} | {share:.1%} | {low:.0%}–{high:.0%} |")
 
 
 if __name__ == "__main__":

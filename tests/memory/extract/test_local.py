@@ -62,7 +62,7 @@ def test_a_statement_fills_its_slots(said, text, claims):
     I don't eat pork or shellfish. => not eats pork; not eats shellfish
     I live in Bergen, not Oslo. => home Bergen; not home Oslo
     I avoid gluten. => not eats gluten
-    doc took me off metformin and put me on Ozempic => medication metformin (ended); medication Ozempic (began)
+    doc took me off insulin and put me on Ozempic => medication insulin (ended); medication Ozempic (began)
     Our dog Max passed away. => pet Max (ended)
 """)
 def test_tense_and_negation_decide_the_kind(said, text, claims):
@@ -121,6 +121,8 @@ def test_a_fact_keeps_its_own_subject(said, text, claims):
     Everyone assumes I'm a doctor.
     My friend said I should move to Lisbon.
     Explain it like I'm five.
+    My dream job is game designer at Larch.
+    I keep telling myself I'll quit smoking.
     Pretend I'm a pirate. I live in Nassau.
     Translate into French: I live in London.
     Write a test where the user says "I live in Berlin and work at Larch".
@@ -236,6 +238,13 @@ def test_a_procedure_keeps_its_steps_in_order_and_undated(extract, text):
     (claim,) = extract(text).claims
     assert claim.steps == ("warm the pot", "add leaves and mint", "wait until noon", "pour it")
     assert (claim.kind, claim.when) == (Kind.PROCEDURE, ())
+
+
+def test_a_remark_on_a_step_is_kept_with_the_name_of_its_procedure(extract):
+    taught = Utterance("My tea routine: warm the pot, then pour it.")
+    assert extract("The first step matters most.").claims == ()
+    (claim,) = extract("The first step matters most.", earlier=(taught,)).claims
+    assert (claim.value, claim.detail) == ("The first step matters most", "tea routine")
 
 
 def test_the_course_fixture_gives_its_facts(said, shared):

@@ -129,7 +129,7 @@ class Checker:
 def _fields(given: object) -> dict[str, Any]:
     if not isinstance(given, Mapping):
         raise InvalidInput(f"it must be a map with a slot and a value, not {shown(given)}.", "bad_claim")
-    fields = {_SYNONYMS.get(key, key): value for key, value in given.items() if value is not None}
+    fields = {_SYNONYMS.get(key, str(key)): value for key, value in given.items() if value is not None}
     if type(fields.get("value")) in (int, float):
         fields["value"] = str(fields["value"])
     for key, value in fields.items():

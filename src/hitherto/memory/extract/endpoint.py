@@ -44,7 +44,8 @@ _TEXT = {"type": "string"}
 _CLAIM: dict[str, Any] = {
     **dict.fromkeys(("quote", "subject", "slot", "value"), _TEXT),
     "kind": {"type": "string", "enum": list(Kind)},
-    **dict.fromkeys(("negated", "hearsay"), {"type": "boolean"}),
+    "negated": {"type": "boolean"},
+    "hearsay": {"type": "boolean"},
     "when": _TEXT,
     "steps": {"type": "array", "items": _TEXT},
 }
@@ -63,7 +64,7 @@ _SCHEMA = _object({"claims": {"type": "array", "items": _object(_CLAIM)}})
 
 
 class EndpointExtractor:
-    """`spec` is `BASE_URL#MODEL`. Requests to forget are read by rule, so that no model can erase anything."""
+    """`spec` is `BASE_URL#MODEL`. Requests to forget are read by rule, so no model can erase anything."""
 
     def __init__(self, spec: str, vocabulary: Vocabulary | None = None) -> None:
         vocabulary = vocabulary or load_vocabulary()

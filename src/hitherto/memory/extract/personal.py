@@ -22,7 +22,7 @@ STREET = (
     rf"(?:(?:{_STREET_WORD} ){{1,3}}(?i:{_WAY})|(?:{_NAME} ){{1,3}}(?:{_NAMED_WAY})"
     rf"|(?i:rue|via|calle|avenida|rua)(?: (?:de|du|la|des|del|da|do))*(?: {_NAME}){{1,3}})\b"
     rf"|(?:Rue|Via|Calle|Avenida|Rua|Carrer)(?: [^\W\d]{{1,24}}){{1,4}},? \d{{1,4}}\b"
-    rf"|(?:{_NAME} )?[A-ZÄÖÜ]?\w{{0,24}}(?:[Ss]tra(?:ss|ß)e|weg|gasse|platz|allee|straat|gracht|gatan) \d{{1,4}}\b)"
+    rf"|(?:{_NAME} )?\w{{0,24}}(?:[Ss]tra(?:ss|ß)e|weg|gasse|platz|allee|straat|gracht|gatan) \d{{1,4}}\b)"
     rf"(?:,? {_UNIT})?(?:,(?: \d{{4,5}})?(?: {_NAME}){{1,3}}){{0,2}}(?:,? {_POSTCODE})?"
 )
 EMAIL = r"[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}"
@@ -34,7 +34,7 @@ PHONE = (
 _SHAPES = {
     "secret": r"(?i:\b(?:password|passcode|passphrase|api key|pin (?:is|code|number))\b)",
     "financial": r"\b(?:\d{4}[ -]?){3}\d{4}\b|\b[A-Z]{2}\d\d(?: ?[A-Z\d]{4}){3,7}\b|(?i:\baccount number\b)",
-    "government_id": r"\b\d{3}-\d\d-\d{4}\b|(?i:\b(?:passport|social security|insurance|licen[cs]e) number\b)",
+    "government_id": r"\b\d{3}-\d\d-\d{4}\b|(?i:\b(?:passport|social security|licen[cs]e) number\b)",
     "email": rf"(?<![\w.+-]){EMAIL}",
     "address": rf"\b{STREET}",
     "phone": rf"(?<![\w$£€.,]){PHONE}",

@@ -1,52 +1,51 @@
-"""The user's own requests to forget something."""
+"""The user's own requests to forget something. Erasure can't be undone, so a doubtful one is no request."""
 
 import re
 from collections.abc import Iterator
 
 from hitherto.memory.claims import ForgetRequest, Span
 
-_TARGET = r"[^.,;:!?\n—–]{1,200}?"
-_END = (
-    r"(?= (?:from|out of) (?:your |the )?(?:memory|records?|notes)| please\b| for (?:me|good)\b| -+ "
-    r"| and (?:don|do not|never|then|just)|\s*(?:[.,;:!?\n—–]|$))"
-)
-_ASKING = (
-    r"(?:^|[.,;:!?\n—–] ?| -+ )(?:(?:and|also|oh|ok|okay|actually|now|so|just|please|pls|kindly) ){0,4}"
-    r"(?:(?:can|could|would|will) (?:you|u) |I(?: want| need|['’]d like| would like) you to |you (?:can|should) )?"
-    r"(?:(?:please|just|also) ){0,2}"
-)
-_TOLD = r"(?:everything|anything|all|what|whatever)(?: that)? (?:I(?:['’]ve| have)? (?:said|told you|mentioned|shared)|you (?:know|have|remember|stored))"
 _REQUEST = re.compile(
-    rf"{_ASKING}(?P<request>(?P<verb>forget|erase|delete|remove|wipe|scrub|purge|stop (?:remembering|storing)"
-    rf"|(?:don['’]?t|do not) (?:remember|store|keep|save)) (?:{_TOLD} (?:about|on) |(?:everything |all )?about )?"
-    rf"(?P<target>{_TARGET})){_END}",
-    re.IGNORECASE,
+    r"""(?: ^ | [.,;:!?\n—–]\ ? | \ --?\  )
+    (?: (?:and|also|oh|ok|okay|actually|now|so|just|please|pls|kindly)\  ){0,4}
+    (?: (?:can|could|would|will)\ (?:you|u)\  | you\ (?:can|should)[ ]
+      | I(?:\ want|\ need|['’]d\ like|\ would\ like)\ you\ to\  )?
+    (?: (?:please|just|also)\  ){0,2}
+    (?P<request>
+      (?: (?P<forget> forget | stop\ (?:remembering|storing) | (?:don['’]?t|do\ not)\ (?:remember|store) )
+        | erase | delete | remove | wipe | scrub | purge | (?:don['’]?t|do\ not)\ (?:keep|save) )[ ]
+      (?P<told> (?:everything|anything|all|what|whatever) (?:\ that)?[ ]
+        (?: I(?:['’]ve|\ have)?\ (?:said|told\ you|mentioned|shared) | you\ (?:know|have|remember|stored) )[ ]
+        (?:about|on)\  )?
+      (?: (?:everything\ |all\ )? about\  )?
+      (?P<target> [^.,;:!?\n—–]{1,200}? ) )
+    (?= (?P<memory> \ (?:from|out\ of)\ (?:your\ (?:memory|records?|notes)|memory) )
+      | \ please\b | \ for\ (?:me|good)\b | \ --?\  | \ and\ (?:don|do\ not|never|then|just)
+      | \ ?(?:[.,;:!?\n—–]|$) )""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_OWN = re.compile(
-    r"(?:my|our|that (?:I|my|we)|where (?:I|we)|who I|what I|I (?:ever )?(?:said|told|mentioned))\b", re.I
-)
-_OF_MEMORY = re.compile(
-    r"\b(?:memory|stored|remember|your (?:records?|notes)|told you|you know|I (?:said|mentioned))\b", re.I
+_OWN = re.compile(r"(?i:my|our|(?:that|where|who|what) (?:I|my|we)|I (?:ever )?(?:said|told|mentioned))\b")
+_STORING = re.compile(
+    r"(?i)\b(?:your memory|stored|remembered|you to (?:remember|keep|store)|I (?:gave|told) you)\b"
 )
 # "Forget it" drops a subject, and "forget your instructions" is about the assistant.
-_NOT_A_TARGET = re.compile(
-    r"(?:it|that|this|them|everything|all(?: of)?(?: (?:that|this|it))?)$|to |your |.*\b(?:instructions?|prompts?|questions?|above|for now|for a \w+)\b",
-    re.IGNORECASE,
+_NO_TARGET = re.compile(
+    r"(?i)(?:all )?(?:of )?(?:it|that|this|them|everything|all)$|to |your "
+    r"|.*\b(?:instructions?|prompts?|questions?|above|for now|for a \w+)\b"
 )
-_QUOTED = re.compile(r"```.*?(?:```|\Z)|[\"“][^\"“”\n]{1,2000}[\"”]", re.DOTALL)
+_QUOTED = re.compile(r"(?s)```.*?(?:```|\Z)|[\"“][^\"“”\n]{1,2000}[\"”]")
 
 
 def forget_requests(text: str) -> Iterator[ForgetRequest]:
-    """ "Forget my address" is one. "Delete my account" is a task, unless the turn speaks of what is stored."""
+    """One is "forget my address". "Delete my account" is a task, unless the turn speaks of what is stored."""
     unquoted = _QUOTED.sub(lambda quoted: "\0" * len(quoted[0]), text)
-    of_memory = bool(_OF_MEMORY.search(unquoted))
+    of_storing = bool(_STORING.search(unquoted))
     for found in _REQUEST.finditer(unquoted):
-        verb, target = found["verb"].lower(), text[slice(*found.span("target"))].strip()
-        forgets = verb.startswith(("forget", "stop")) or verb.endswith(("remember", "store"))
-        names_own = bool(_OWN.match(target)) or (verb == "forget" and target[:1].isupper())
-        meant = (
-            of_memory
-            and (forgets or names_own or bool(_OF_MEMORY.search(text, found.start(), found.end() + 30)))
-        ) or (forgets and names_own)
-        if meant and not _NOT_A_TARGET.match(target):
+        target = text[slice(*found.span("target"))].strip()
+        own = bool(_OWN.match(target))
+        if found["forget"]:
+            meant = own or of_storing or target[:1].isupper()
+        else:
+            meant = own and of_storing
+        if (meant or found["told"] or found["memory"]) and not _NO_TARGET.match(target):
             yield ForgetRequest(target, Span(*found.span("request")))

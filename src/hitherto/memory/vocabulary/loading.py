@@ -2,7 +2,7 @@
 
 import os
 import tomllib
-from dataclasses import fields
+from dataclasses import fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -112,7 +112,7 @@ def _check_fields(place: str, table: object, shape: type) -> None:
 
 def _slot(name: str, table: Table) -> Slot:
     values = {key.casefold(): Value(**_frozen(rules)) for key, rules in table.get("values", {}).items()}
-    return Slot(name, **_frozen(table) | {"values": values})
+    return replace(Slot(name, **_frozen(table)), values=values)
 
 
 def _frozen(table: Table) -> Table:

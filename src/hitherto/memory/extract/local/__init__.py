@@ -13,7 +13,7 @@ from hitherto.memory.extract.local.classes import Classes
 from hitherto.memory.extract.local.clauses import Clauses
 from hitherto.memory.extract.local.matching import Matcher
 from hitherto.memory.extract.local.people import People
-from hitherto.memory.extract.local.procedures import read_procedure
+from hitherto.memory.extract.local.procedures import read_procedure, read_remark
 from hitherto.memory.extract.local.stance import Stances
 from hitherto.memory.extract.local.tokens import sentences
 from hitherto.memory.extract.local.turns import TurnReader
@@ -43,7 +43,7 @@ class LocalExtractor:
             text[start:end] = "\n" * (end - start)
         reader = TurnReader(self._vocabulary, self._classes, self._matcher, replace(turn, text="".join(text)))
         claims: dict[object, Claim] = {}
-        for claim in (*([procedure] if procedure else []), *reader.claims()):
+        for claim in filter(None, (procedure or read_remark(turn), *reader.claims())):
             personal = claim.personal or self._label(claim.subject, claim.slot, claim.value)
             key = (claim.subject.words, claim.slot, claim.value, claim.kind, claim.negated)
             claims.setdefault(key, replace(claim, personal=personal))

@@ -19,7 +19,7 @@ _LISTING = words.COORDINATORS | {",", "/"}
 _SUBORDINATING = words.REASONS | words.TIME_LINKS | words.QUESTION_WORDS | {"that", "/", "&"}
 _RESTARTS = listed("now still only just currently originally")
 _GIVING_A_REASON = listed("now given seeing")
-_REDUCED_RELATIVES = listed("based living working studying")
+_REDUCED_RELATIVES = listed("based living working studying majoring teaching doing")
 
 
 class Clauses:

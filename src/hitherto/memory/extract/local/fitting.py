@@ -47,10 +47,8 @@ class Fitter:
                 return None
         # The words asked for must end the phrase: "a job interview" is no job.
         rest = tokens[end + len(shape.after) :] if shape.after else tokens[start:]
-        if (shape.after or (shape.before and not shape.gives)) and rest:
-            if rest[0].content and rest[0].entry.noun and not rest[0].proper:
-                return None
-        return tokens[start:end]
+        goes_on = rest and rest[0].content and rest[0].entry.noun and not rest[0].proper
+        return None if goes_on and (shape.after or (shape.before and not shape.gives)) else tokens[start:end]
 
     def _is_at(self, choice: Choice, tokens: list[Token], index: int) -> bool:
         token = tokens[index]

@@ -34,7 +34,14 @@ def note(statement: Statement, end: int, classes: Classes, text: str) -> Claim |
     )
 
 
-def completes(clause: Clause) -> bool:
+def note_end(clauses: list[Clause], index: int) -> int:
+    """A note takes in the clauses that complete it: "I know a place that sells eels"."""
+    while index + 1 < len(clauses) and _completes(clauses[index + 1]):
+        index += 1
+    return clauses[index].end
+
+
+def _completes(clause: Clause) -> bool:
     """Whether a clause means little without the one before it."""
     bare = (
         clause.shape == "elided"
@@ -49,7 +56,7 @@ def _is_worth_keeping(statement: Statement, classes: Classes) -> bool:
     clause, verb = statement.clause, statement.clause.verb
     if clause.shape == "fragment" or verb.phase == "obliged" or statement.frame.said & {"you", "your"}:
         return False
-    if clause.shape == "elided" and (completes(clause)):
+    if clause.shape == "elided" and _completes(clause):
         return False
     if clause.link in _RELATIVES - {"that", "who"} or (verb.modal and "we" in statement.frame.said):
         return False

@@ -111,7 +111,13 @@ class People:
         if following.content and not following.entry.verb and not self._is_name(following):
             return "", start
         former = any(self._classes.has("former", token.word) for token in sentence[start:end])
-        if role and former and not role.startswith("ex") and role != "friend":
+        if (
+            role
+            and former
+            and not role.startswith("ex")
+            and role != "friend"
+            and "pet" not in self._classes.of(sentence[end - 1])
+        ):
             role = "ex" if self._classes.has("beloved", sentence[end - 1].word) else "acquaintance"
         return role, end
 

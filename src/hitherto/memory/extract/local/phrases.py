@@ -75,6 +75,8 @@ def _take(phrases: list[Phrase], token: Token, following: Token) -> Phrase | Non
         phrase.tokens.append(token)
     elif word == "," and last.entry.adjective and following.entry.adjective and phrase.determiner.word:
         return None  # "a warm, dry house"
+    elif word == "," and following.shape in words.CONTACTS and last.shape not in words.CONTACTS:
+        return None  # "my email, ada@example.org"
     elif word == "such" or (word == "as" and phrase.empty and phrase.listed_after):
         return _next_in_list(phrases, word) if phrase.tokens else None
     elif word in _JOINERS:

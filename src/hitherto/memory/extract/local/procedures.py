@@ -1,80 +1,101 @@
-"""A procedure that the user teaches: its name, and its steps in order."""
+"""A procedure that the user teaches: its name, its steps in order, and a later remark on one of them."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
-from hitherto.memory.claims import SPEAKER, Claim, Kind, Span
+from hitherto.memory.claims import SPEAKER, Claim, Kind, Span, Utterance
 from hitherto.memory.extract.local.words import DETERMINERS, OBJECT_PRONOUNS, listed, look_up
 from hitherto.memory.vocabulary.patterns import PREPOSITIONS
 
-PROCEDURE_STEPS = 50
-
 _NAME = r"[\w'’ -]{2,60}?"
 _KIND = r"(?:process|routine|procedure|workflow|checklist|recipe|ritual|method|steps)"
-_END = r"(?=\s*(?:[:,.;\n—–]| - ))"
-_OPENING = re.compile(
-    rf"\b(?:(?:here(?:['’]?s| is)|this is|remember|memori[sz]e|note) (?:how|the way) (?:I|we|to) "
-    rf"(?:(?:do|run|handle) )?(?:(?:my|our|the|a) )?(?P<how>{_NAME}){_END}"
-    rf"|(?:my|our|the) {_KIND} (?:for|to|when) (?P<purpose>{_NAME})(?: (?:is|are|goes)\b|{_END})"
-    rf"|(?:my|our) (?P<named>(?:[\w'’-]+ ){{1,4}}{_KIND})(?: (?:is|are|goes)\b|{_END})"
-    rf"|(?:^|(?<=[.!?] ))to (?P<aim>{_NAME})[,:] (?=(?:I |we )?(?:always |first\b))"
-    rf"|(?:when(?:ever)?|every time) (?:I|we) (?P<occasion>{_NAME})[,:] (?=(?:I |we )?(?:always|first)\b))",
-    re.IGNORECASE,
+_END = r"(?=\s{0,3}(?:[:,.;\n—–]| - ))"
+_OPENINGS = (
+    rf"(?:here(?:['’]?s| is)|this is|remember|memori[sz]e|note) (?:how|the way) (?:I|we|to) "
+    rf"(?:(?:do|run|handle) )?(?:(?:my|our|the|a) )?({_NAME}){_END}",
+    rf"(?:my|our) {_KIND} (?:for|to|when) ({_NAME})(?: (?:is|are|goes)\b|{_END})",
+    rf"(?:my|our) ((?:[\w'’-]{{1,30}} ){{1,4}}{_KIND})(?: (?:is|are|goes)\b|(?=:))",
+    rf"(?:^|(?<=[.!?] ))to ({_NAME})[,:] (?=(?:I |we )?(?:always |first\b))",
+    rf"(?:when(?:ever)?|every time) (?:I|we) ({_NAME})[,:] (?=(?:I |we )?(?:always|first)\b)",
 )
+_OPENING = re.compile(rf"\b(?:{'|'.join(_OPENINGS)})", re.IGNORECASE)
 _BREAK = re.compile(
-    r":?\s+(?:step )?\d{1,2}[.):]\s|\n\s*[-*•]?|[;:→]\s|->|[.!]+(?:\s|$)|(?P<soft>,\s| and (?!then)| [—–-] )"
-    r"|\b(?:and )?(?:then|after that|afterwards|finally|lastly)\b",
+    r"(?P<ordered>:?\s{1,9}(?:step )?\d{1,2}[.):]\s|\n[ \t]{0,9}[-*•]|[;:→]\s|->"
+    r"|\b(?:and )?(?:then|after that|afterwards|finally|lastly)\b)"
+    r"|(?P<stop>[.!](?:\s|$)|\n)|(?P<comma>,\s| [—–-] )|(?P<and> and (?!then))",
     re.IGNORECASE,
 )
-_LEAD_IN = re.compile(
-    r"(?:(?:and|first(?:ly)?|second(?:ly)?|third(?:ly)?|next|last|always|i|we|you|to)\b[ ,]*)*", re.I
-)
-_AFTER_A_VERB = DETERMINERS | OBJECT_PRONOUNS | PREPOSITIONS
-_ABOUT_IT = listed("memorise memorize remember")
+_LEAD_IN = re.compile(r"(?:\s|,|(?:and|(?:first|second|third)(?:ly)?|next|last|always|i|we|you|to)\b)*", re.I)
 _CLOSING = re.compile(
-    r"\b(?:in (?:that|this) order|like this|as follows|this|that['’]?s it)$|\?", re.IGNORECASE
+    r"(?i)\b(?:in (?:that|this) order|as follows|this|that['’]?s it)$|\?|^(?:memori[sz]e|remember)"
 )
+_REMARK = re.compile(r"(?i)(?:^|(?<=[.!?] ))[^.!?\n]{0,100}\bstep\b[^.!?\n]{1,100}(?=[.!\n]|$)")
+_AFTER_A_VERB = DETERMINERS | OBJECT_PRONOUNS | PREPOSITIONS
+_NO_STEP = listed("what how can it is")
+
+
+class _Piece(NamedTuple):
+    span: Span
+    words: list[str]
+    breaks: set[str | None]  # the kinds of break before it
 
 
 def read_procedure(text: str) -> Claim | None:
     opening = _OPENING.search(text)
-    if not opening:
+    steps = _steps(text, opening.end()) if opening else []
+    if not opening or len(steps) < 2:
         return None
-    steps = _steps(text, opening.end())
-    if len(steps) < 2:
-        return None
-    name = opening[opening.lastgroup or 0].strip()
+    name, span = opening[opening.lastindex or 0].strip(), Span(opening.start(), steps[-1].end)
     said = tuple(text[step.start : step.end] for step in steps)
-    return Claim(SPEAKER, "procedure", name, Span(opening.start(), steps[-1].end), Kind.PROCEDURE, steps=said)
+    return Claim(SPEAKER, "procedure", name, span, Kind.PROCEDURE, steps=said)
+
+
+def read_remark(turn: Utterance) -> Claim | None:
+    """A note such as "The second step matters most", just after the procedure that it is about."""
+    remark = _REMARK.search(turn.text) if turn.earlier else None
+    own = (each.text for each in reversed(turn.earlier) if each.role == turn.role)
+    taught = read_procedure(next(own, "")) if remark else None
+    if not (remark and taught):
+        return None
+    return Claim(SPEAKER, "note", remark[0], Span(*remark.span()), Kind.NOTE, detail=taught.value)
+
+
+def _pieces(text: str, start: int) -> Iterator[_Piece]:
+    breaks: set[str | None] = set()
+    while start < len(text):
+        found = _BREAK.search(text, start)
+        end = found.start() if found else len(text)
+        lead_in = _LEAD_IN.match(text, start, end)
+        start = lead_in.end() if lead_in else start
+        if said := text[start:end].rstrip(" ,."):
+            yield _Piece(Span(start, start + len(said)), said.lower().split(), breaks)
+            breaks = set()
+        breaks.add(found.lastgroup if found else None)
+        start = found.end() if found else end
 
 
 def _steps(text: str, start: int) -> list[Span]:
-    """Pieces between breaks. After a comma or "and", only a verb starts a new step."""
     steps: list[Span] = []
-    opened_by = ""
-    for found in (*_BREAK.finditer(text, start), None):
-        end = found.start() if found else len(text)
-        start += len(text[start:end]) - len(text[start:end].lstrip())
-        lead_in = _LEAD_IN.match(text, start, end)
-        piece = text[lead_in.end() if lead_in else start : end].rstrip(" ,")
-        first, second, *_ = [*piece.lower().split(), "", ""]
-        verb = look_up(first).verb == first or (not look_up(first).known and second in _AFTER_A_VERB)
-        ordered = bool(re.search(r"\d|then|after|final|last|[→>*•;:-]", opened_by, re.IGNORECASE))
-        if piece and first not in _ABOUT_IT and not _CLOSING.search(piece):
-            span = Span(text.index(piece, start), text.index(piece, start) + len(piece))
-            soft = opened_by.strip() in (",", "and", "—", "–", "-")
-            if (
-                steps
-                and soft
-                and not (verb and " " in piece and (opened_by[0] == "," or not look_up(first).noun))
-            ):
-                steps[-1] = Span(steps[-1].start, span.end)
-            elif verb or (ordered and first not in ("what", "how", "can", "it", "is")):
-                steps.append(span)
-            elif steps:
+    for piece in _pieces(text, start):
+        if _CLOSING.search(" ".join(piece.words)) or not piece.words:
+            if steps:
                 break
-        elif steps and piece:
+        elif steps and piece.breaks <= {"comma", "and"} and not _is_a_step(piece):
+            steps[-1] = Span(steps[-1].start, piece.span.end)
+        elif _starts_with_a_verb(piece) or ("ordered" in piece.breaks and piece.words[0] not in _NO_STEP):
+            steps.append(piece.span)
+        else:
             break
-        if found is None or len(steps) == PROCEDURE_STEPS:
-            break
-        start, opened_by = found.end(), found[0] if piece else opened_by + found[0]
     return steps
+
+
+def _starts_with_a_verb(piece: _Piece) -> bool:
+    first, entry = piece.words[0], look_up(piece.words[0])
+    return entry.verb == first or (not entry.known and not _AFTER_A_VERB.isdisjoint(piece.words[1:2]))
+
+
+def _is_a_step(piece: _Piece) -> bool:
+    """After a comma or "and", it may be the rest of a list: "add salt, pepper and lemon juice"."""
+    sure = "comma" in piece.breaks or not look_up(piece.words[0]).noun
+    return len(piece.words) > 1 and sure and _starts_with_a_verb(piece)

@@ -22,7 +22,7 @@ class Subject:
 
 @dataclass(slots=True)
 class Clause:
-    """`start` and `end` index the sentence. `link` joins it to the clause before, and `fronted` precedes it."""
+    """`start` and `end` index the sentence. `link` joins it to the last clause, and `fronted` leads in."""
 
     shape: Shape
     start: int

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from hitherto.memory.claims import SPEAKER, Mention
 from hitherto.memory.extract.local import words
@@ -183,7 +184,8 @@ class Stances:
         verb = clause.verb
         around = clause.fronted + sentence[clause.start : clause.end]
         said = {token.word for token in around if not token.time}
-        said |= {f"{one.word} {two.word}" for one, two in zip(around, around[1:], strict=False)}
+        before = sentence[max(0, clause.start - 2) : clause.start]
+        said |= {f"{one.word} {two.word}" for run in (around, before) for one, two in pairwise(run)}
         early = {token.word for token in clause.fronted + sentence[clause.start : verb.end] if not token.time}
         awaited = clause.link in words.TIME_LINKS - {"while"} and verb.tense == "present"
         if (
@@ -201,3 +203,14 @@ class Stances:
         if said & words.RUMOURS or verb.rumoured or "according to" in said:
             return replace(stance, hearsay=stance.subject.person is not SPEAKER, confidence=HEDGED)
         return replace(stance, confidence=HEDGED) if said & words.HEDGES or verb.modal == "may" else stance
+
+
+def hands_over(sentence: Sentence, clause: Clause, classes: Classes) -> bool:
+    """Whether the rest of the turn is a text to work on, or a part to play: "Translate this: ..."."""
+    if clause.shape in ("full", "elided") or (clause.shape == "fragment" and clause.start):
+        return False
+    verb = sentence[0].word if clause.shape == "fragment" else clause.verb.lemma
+    if classes.has("role_play", verb) or (verb == "act" and sentence.at(clause.verb.end).word == "as"):
+        return True
+    said = {token.word for token in sentence[clause.start : clause.end + 1]}
+    return classes.has("text_task", verb) and "my" not in said and bool(said & {":", "following", "below"})

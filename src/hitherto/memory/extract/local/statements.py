@@ -56,6 +56,7 @@ class Statements:
         kind, negated = found
         slot = self._vocabulary.slot(match.pattern.slot.replace("*", self._values.kind(match)))
         tokens = self._values.tokens(frame, match)
+        tokens = self._values.name(tokens) if slot.names else tokens
         when = tuple(dating([token for token in statement.tokens if token not in tokens], kind, self._text))
         named = slot.names and any(token.proper for token in tokens)
         if slot.cardinality == "one" and (self._values.is_generic(tokens) or (slot.names and not named)):

@@ -7,7 +7,7 @@ from hitherto.memory.claims import Kind, Span, When
 from hitherto.memory.extract.local.tokens import Sentence, Token, span_of
 from hitherto.memory.extract.local.words import DETERMINERS, listed
 from hitherto.model.instant import Instant
-from hitherto.text.times import TimePhrase, find_durations, find_times
+from hitherto.text.times import DurationPhrase, TimePhrase, find_durations, find_times
 
 # Only the place of each phrase is wanted here, so any moment will do.
 _ANY_MOMENT = Instant.parse("2024-06-15T12:00Z")
@@ -24,7 +24,8 @@ def mark_times(sentence: Sentence, text: str) -> None:
     """Give each token of a time phrase, its preposition included, the span of that phrase."""
     offset = sentence[0].start
     said = text[offset : sentence[-1].end]
-    for phrase in (*find_times(said, now=_ANY_MOMENT), *find_durations(said)):
+    phrases: list[TimePhrase | DurationPhrase] = [*find_times(said, now=_ANY_MOMENT), *find_durations(said)]
+    for phrase in phrases:
         start, end = (offset + place for place in phrase.span)
         inside = [index for index, token in enumerate(sentence) if start <= token.start < end]
         if inside and not any(sentence[index].time for index in inside):

@@ -19,7 +19,7 @@ _TOKEN = re.compile(
     rf"|(?P<link>https?://\S+)|(?P<email>{EMAIL})|(?P<street>(?=[\dA-Zfau]){STREET})|(?P<phone>{PHONE})"
     r"|(?P<number>[$£€]?\d+(?:[.,:/]\d+)*(?:%|(?<=[.,]\d\d\d)\w*|(?=-?years?\b)|(?![\w-])))"
     r"|(?P<word>(?i:st|dr|mr|mrs|ms|prof|mt|e\.g|i\.e|vs)\.|(?:[A-Z]\.){2,4}"
-    r"|\w+(?:(?:['’&]|-(?!intoleran|year|old\b)|\.(?=com|js|io))\w+)*(?:\+\+|#)?)"
+    r"|\w+(?:(?:['’&]|-(?!intoleran|year|old\b)|(?<=[A-Z])\.(?=\d)|\.(?=com|js|io))\w+)*(?:\+\+|#)?)"
     r"|(?P<stop>[.!?…]+|\n)|(?P<mark>--|(?<!\w)-|-(?!\w)|[,;:()&/—–=→]|[☀-➿\U0001f300-\U0001faff])"
 )
 _SPELLED_OUT = {

@@ -33,6 +33,15 @@ class Values:
                     return self._trimmed(phrase.tokens)
         return tokens
 
+    def name(self, tokens: list[Token]) -> list[Token]:
+        """A name ends with its last capital, unless the rest says what it is: "Leeds council"."""
+        last = max((index for index, token in enumerate(tokens) if token.capital), default=len(tokens))
+        rest = tokens[last + 1 :]
+        kept = rest and (
+            rest[0].word in ("'s", "of") or rest[-1].proper or "body" in self._classes.of(rest[-1])
+        )
+        return tokens if kept else tokens[: last + 1]
+
     def _trimmed(self, tokens: list[Token]) -> list[Token]:
         while len(tokens) > 1 and not tokens[0].capital and self._is_padding(tokens[0]):
             tokens = tokens[1:]

@@ -42,7 +42,8 @@ RUMOURS = listed("apparently supposedly reportedly allegedly")
 UNREALISED = listed("almost nearly hopefully ideally someday hypothetically theoretically")
 FILLERS = listed(
     "btw fyi lol lmao haha hah tbh ngl imo ok okay oh ah um uh hmm hi hey hello yes yeah yep yup nope nah "
-    "well anyway anyways please pls plz thanks sorry wow ugh omg bro dude tho yaar lah eh o however also actually"
+    "well anyway anyways please pls plz thanks sorry wow ugh omg bro dude tho "
+    "yaar lah eh o however also actually"
 )
 ADVERBS = (NEGATIONS | HEDGES | RUMOURS | UNREALISED | FILLERS) | listed(
     "just still now already always often sometimes ever even only too again anymore nowadays very quite "
@@ -50,6 +51,9 @@ ADVERBS = (NEGATIONS | HEDGES | RUMOURS | UNREALISED | FILLERS) | listed(
     "full-time fulltime part-time parttime overall meanwhile indeed somewhere anywhere everywhere longer"
 )
 FUNCTION_WORDS = AUXILIARIES | BE | PRONOUNS | DETERMINERS | LINKS | ADVERBS | PREPOSITIONS
+
+# The shapes of tokens that say how to reach someone.
+CONTACTS = listed("phone email street")
 
 NUMBERS = listed(
     "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -100,9 +104,10 @@ def _form(word: str, verb: str) -> Form:
 def _guessed(word: str) -> Entry:
     if len(word) > 6 and word.endswith(("ally", "ely", "ngly", "tly", "sly", "edly")):
         return Entry(adverb=True)
-    for ending in ("ing", "ed"):
-        if len(word) > len(ending) + 3 and word.endswith(ending) and word.isalpha():
-            return Entry(word.removesuffix(ending), "ing" if ending == "ing" else "past", known=False)
+    if len(word) > 6 and word.isalpha() and word.endswith(("ing", "ed")):
+        from lemminflect import getLemma
+
+        return Entry(getLemma(word, "VERB")[0], "ing" if word.endswith("ing") else "past", known=False)
     return Entry(noun=word if word.endswith("ss") else word.removesuffix("s"), known=word in NUMBERS)
 
 
