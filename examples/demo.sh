@@ -25,3 +25,8 @@ run 'hitherto remember chat.jsonl'
 step "Recall by meaning, and by time alone."
 run 'hitherto recall "what is my dog called?" -k 2'
 run 'hitherto recall "what did we discuss in April 2025?" -k 2'
+step "The turns gave dated facts. In April the employer was one; a later turn superseded it."
+run 'hitherto facts --as-of 2025-04-01'
+run 'hitherto recall "where do I work?" --budget 60'
+step "Why is that believed, and what did it replace?"
+run 'hitherto explain "where do I work?"'

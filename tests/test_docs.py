@@ -55,6 +55,7 @@ def test_the_demo_shows_a_late_correction_under_both_clocks_and_a_recall(default
     demo = shell(f"sh '{ROOT / 'examples' / 'demo.sh'}'")
     assert demo.returncode == 0, demo.stdout
     assert re.search(r"(?s)1 February.*Mira Sand.*in April\?.*Tomas Reyl.*dog called.*Biscuit", demo.stdout)
+    assert re.search(r"(?s)explain.*arbitrate +supersede.*Replaced: User worked at Larch", demo.stdout)
 
 
 @pytest.mark.parametrize("name", group.commands)

@@ -167,18 +167,21 @@ class Ledger:
             terms = tuple(Term(at, min(until or ends, ends)) for at, until in terms if at < ends)
         steps = "; ".join(f"{place}. {step}" for place, step in enumerate(claim.steps, 1))
         value = f"{statement.value}: {steps}" if steps else statement.value
+        shared = {
+            "entity": _cut(statement.entity, limits.ENTITY_BYTES),
+            "relation": statement.relation,
+            "value": _cut(value, limits.ENTITY_BYTES if claim.names else limits.SCALAR_BYTES),
+            "names": claim.names,
+            "source": statement.speaker,
+            "evidence": cite(statement.turn, claim.span),
+            "confidence": min(claim.confidence, statement.authority),
+        }
         return [
-            self._entry(
-                entity=_cut(statement.entity, limits.ENTITY_BYTES), relation=statement.relation,
-                value=_cut(value, limits.ENTITY_BYTES if claim.names else limits.SCALAR_BYTES), names=claim.names,
-                at=at, until=until, seen=said, planned=at > said, source=statement.speaker,
-                evidence=cite(statement.turn, claim.span), confidence=min(claim.confidence, statement.authority),
-            )
-            for at, until in terms
-        ]  # fmt: skip
+            self._entry(**shared, at=at, until=until, seen=said, planned=at > said) for at, until in terms
+        ]
 
     def _cardinality(self, statement: Statement) -> Cardinality | None:
-        """What the relation is declared to be. It is declared here, unless that would change others' facts."""
+        """The relation's cardinality. It is declared here, unless that would change others' facts."""
         relation, wanted = statement.relation, statement.ruling.cardinality
         if relation not in self._declared:
             declarations = self._log.pair(subject_for(relation), "cardinality")

@@ -49,7 +49,7 @@ class Term(NamedTuple):
 
 
 class Ruling(NamedTuple):
-    """One row is filed for each of `terms`. In a slot of cardinality one, the store lets the latest start win.
+    """A row is filed for each of `terms`. With the cardinality one, the store lets the latest start win.
 
     `replaces` and `ended_by` are ids of statements. `ends` is when it stops holding, for whatever reason.
     """

@@ -23,6 +23,7 @@ _OPENERS = "what|where|who|whom|when|which|how|why|do|does|did|am|is|are|was|wer
 _PARTS = re.compile(
     rf"[?;!\n]|\.\s(?=[A-Z][a-z]*\s)|(?:,|\band\b|\balso\b|\bplus\b)\s*(?=(?:{_OPENERS})\b)", re.I
 )
+_OPENS = re.compile(rf"(?:{_OPENERS})\b", re.I)
 _FORMER = re.compile(
     r"\b(used? to|before|previous(ly)?|former(ly)?|old|ex|prior|earlier|originally|first)\b", re.I
 )
@@ -73,7 +74,9 @@ class Asked:
 def read_parts(query: str, lexicon: Lexicon, relations: Cues, now: Instant, offset: int) -> list[Asked]:
     """`relations` are the cues of the scope's own relations, beside those of the lexicon."""
     texts = [text.strip() for text in _PARTS.split(query[-ASKED_CHARACTERS:]) if tokens(text)]
-    return [read_part(text, lexicon, relations, now, offset) for text in texts[-MOST_PARTS:]]
+    parts = [read_part(text, lexicon, relations, now, offset) for text in texts[-MOST_PARTS:]]
+    # A greeting or an aside beside a question is no part of it.
+    return [part for part in parts if part.slots or _OPENS.match(part.text)] or parts
 
 
 def read_part(text: str, lexicon: Lexicon, relations: Cues, now: Instant, offset: int) -> Asked:

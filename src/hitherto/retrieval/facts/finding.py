@@ -47,6 +47,7 @@ class Findings:
     untimely: list[Found] = field(default_factory=list)
     last_resort: list[Found] = field(default_factory=list)
     answered_parts: int = 0
+    open_parts: int = 0
     # Whatever was met that no longer holds, answer or not.
     over: list[Fact] = field(default_factory=list)
 
@@ -87,7 +88,9 @@ class Finder:
         found = []
         for fact in dict.fromkeys([*proposals.found, *of_turns]):
             candidate = judge.candidate(fact, of_turns, decay(fact, lexicon.slot(fact.slot).decay, now))
-            bears = candidate.coverage > 0 or (candidate.subject and (candidate.turn or candidate.slot))
+            # The best turn's facts may answer in other words. Those of the next best must share some.
+            by_meaning = candidate.turn == 1 or (candidate.turn and not asked.slots)
+            bears = candidate.coverage > 0 or (candidate.subject and (by_meaning or candidate.slot))
             if bears or (fact.superseded and candidate.turn):
                 why = tuple(dict.fromkeys(proposals.found.get(fact, ["fact"])))
                 timely = bool(bears) and candidate.time > 0
@@ -121,6 +124,7 @@ def gather(by_scope: Iterable[list[list[Found]]]) -> Findings:
         answers = [found for found in answers if found.coverage == fullest[found.fact.slot]]
         others = [found for found in part if found.answers and not found.timely]
         findings.answered_parts += bool(answers or others)
+        findings.open_parts += not (answers or others)
         findings.last_resort += [] if answers else sorted(others, key=lambda found: found.distance)[:1]
         findings.over += (found.fact for found in part if found.fact.superseded)
         # Where a part is answered, what is only on its topic would be noise.

@@ -18,7 +18,7 @@ from hitherto.store.handle import Store
 
 # The fewest facts that a recall returns, if it has them, whatever its `k`.
 FEWEST_FACTS = 10
-# Facts that answer may take one hit in this many, or one for each part of the query.
+# Answers that are in no turn may take one hit in this many.
 _SHARE_OF_HITS = 4
 # Of a fact that was said very often, this many of the latest turns gain from it.
 _SUPPORTED_TURNS = 3
@@ -125,7 +125,10 @@ class FactSearch:
         if self._request.by_session:
             return list(marked)
         answers = [found for found in findings.believed if found.answers] + findings.last_resort
-        placed = answers[: max(findings.answered_parts, k // _SHARE_OF_HITS if self._adds_to_turns else 0)]
+        # A fact that only repeats a turn does not cost another turn its place.
+        earns_a_place = self._adds_to_turns or findings.answered_parts > 1 or len(marked) < k
+        turnless = sum(found.fact.evidence[0].turn is None for found in answers)
+        placed = answers[: max(findings.answered_parts * earns_a_place, min(turnless, k // _SHARE_OF_HITS))]
         # A note is its turn's own words, so only answers and facts with no turn are hits.
         rest = [
             found
@@ -165,9 +168,10 @@ class FactSearch:
             for each in findings.untimely
             if each.fact.superseded and phrase(each.fact.value) not in held
         ]
+        # While a part has no answer, any turn may hold it, so none is left out.
         misleading = frozenset(
             hit.turn.id
-            for hit in (turns if answers else ())
+            for hit in (turns if answers and not findings.open_parts else ())
             if authority_of(hit.turn) < FIRST_PARTY
             or any(value and value <= set(phrase(hit.text)) for value in stale)
         )
