@@ -39,6 +39,16 @@ class Deriving:
         self._unsettle(self._topics.waiting_for(statement) | self._topics.for_names(statement), statement)
         self._unrule(self._disputants(statement))
 
+    def follow_withdrawal(self, statement: Statement) -> None:
+        """A statement whose rows are withdrawn implies nothing and ends nothing, until they are restored."""
+        ledger = self._ledger
+        implied = [each for each in ledger.of_turns([statement.number]) if each.implied_by == statement.id]
+        for each in (statement, *implied):
+            withdrawn = ledger.has_lost_rows(statement) or ledger.has_lost_rows(each)
+            if withdrawn != each.withdrawn:
+                ledger.put(replace(each, withdrawn=withdrawn))
+                self._unrule([each, *self._disputants(each)])
+
     def run(self) -> None:
         """Who and when come first, since dedupe and arbitration compare them."""
         for _ in range(MOST_ROUNDS):
@@ -65,7 +75,7 @@ class Deriving:
             ledger.near(topics.for_anchor(statement), statement),
         )
         statement = replace(statement, anchored=anchored)
-        if before and (before.resolved[:2], before.anchored[:2]) == (statement.resolved[:2], anchored[:2]):
+        if before and _settled(before) == _settled(statement):
             ledger.put(statement)
             return
         if before:
@@ -88,7 +98,8 @@ class Deriving:
         undone = {entity: name for name, entity in resolved.links if ledger.is_undone((name, entity))}
         if undone:
             entity, value = (undone.get(each, each) for each in resolved[:2])
-            return Resolved(entity, value, "the link from this name was withdrawn", resolved.links)
+            why, second_hand = "the link from this name was withdrawn", resolved.second_hand
+            return Resolved(entity, value, why, resolved.links, second_hand and entity == resolved.entity)
         return resolved
 
     def _new_names(self, statement: Statement) -> set[int]:
@@ -118,12 +129,15 @@ class Deriving:
                 pair[0] == pair[1] or pair[0] in slot(pair[1]).excludes or pair[1] in slot(pair[0]).excludes
             )
 
-        return list(filter(related, others))
+        return [other for other in others if related(other) and not other.withdrawn]
 
     def _rule(self, before: Statement) -> list[str]:
         """Rule on one statement, and give the ids of those that must be ruled on because of it."""
         if not before.entity:
             self._ledger.put(replace(before, ruling=Ruling("none", why="no one is known to be meant")))
+            return []
+        if before.withdrawn and before.implied_by:
+            self._ledger.put(replace(before, ruling=Ruling("none", why="it was withdrawn")))
             return []
         others = self._disputants(before)
         statement = replace(before, deduped=self._run("dedupe", self._stages.dedupe, Deduped, before, others))
@@ -141,9 +155,11 @@ class Deriving:
         return affected + (self._end_implied(statement) if ruling.ends != before.ruling.ends else [])
 
     def _end_implied(self, parent: Statement) -> list[str]:
-        if not self._vocabulary.implied(parent.slot, parent.claim.value):
+        vocabulary = self._vocabulary
+        if not (vocabulary.implied(parent.slot, parent.claim.value) or vocabulary.slot(parent.slot).ties):
             return []
-        children = [each for each in self._ledger.of_turns([parent.number]) if each.implied_by == parent.id]
+        of_turn = self._ledger.of_turns([parent.number])
+        children = [each for each in of_turn if parent.id in (each.implied_by, each.tied_to)]
         for child in children:
             self._ledger.put(replace(child, ends_by=parent.ruling.ends))
             self._unruled.setdefault(child.id, False)
@@ -162,6 +178,10 @@ class Deriving:
         if not isinstance(decision, shape):
             raise ModelError(f"The stage {name} must return a {shape.__name__}.", "bad_stage")
         return decision
+
+
+def _settled(statement: Statement) -> tuple[object, ...]:
+    return statement.resolved[:2], statement.hearsay, statement.anchored[:2]
 
 
 def _outcome(statement: Statement) -> tuple[object, ...]:

@@ -27,7 +27,8 @@ def statements_of(
         for claim in claims
         if MASK not in claim.value
     }  # fmt: skip
-    statements = list(stated.values())
+    hosts = {each.claim.span: each for each in stated.values() if vocabulary.slot(each.slot).ties}
+    statements = [_tied(each, hosts.get(each.claim.span), vocabulary) for each in stated.values()]
     for parent in stated.values():
         for claim in _implied(parent, vocabulary):
             # What the turn says outright comes before what it implies: "I'm vegetarian, but I eat fish".
@@ -36,6 +37,14 @@ def statements_of(
                     replace(parent, id=short_id(parent.id, claim), claim=claim, implied_by=parent.id)
                 )
     return statements
+
+
+def _tied(statement: Statement, host: Statement | None, vocabulary: Vocabulary) -> Statement:
+    """A post that is named with its employer ends with that job. What someone says that they are does not."""
+    if host is None or host.is_end or statement.slot not in vocabulary.slot(host.slot).ties:
+        return statement
+    lasting = statement.claim.kind == Kind.STATE and vocabulary.slot(statement.slot).decay == "pinned"
+    return statement if lasting else replace(statement, tied_to=host.id)
 
 
 def _implied(parent: Statement, vocabulary: Vocabulary) -> Iterator[Claim]:

@@ -102,6 +102,10 @@ class Ledger:
         self._touch([link])
         return self._links[link] and self._is_withdrawn(address(self._link_row(link)))
 
+    def has_lost_rows(self, statement: Statement) -> bool:
+        """Whether a user has withdrawn all the rows that it filed."""
+        return bool(statement.rows) and all(self._is_withdrawn(bytes.fromhex(row)) for row in statement.rows)
+
     def _touch(self, *links: Iterable[Link]) -> None:
         for link in {link for each in links for link in each} - self._links.keys():
             self._links[link] = self._is_held(link)
@@ -120,7 +124,7 @@ class Ledger:
             statement = self._loaded[id_]
             had = list(map(bytes.fromhex, statement.rows))
             wanted = {address(entry): entry for entry in self._rows(statement)}
-            if wanted.keys() != set(had) and not (had and all(map(self._is_withdrawn, had))):
+            if wanted.keys() != set(had) and not self.has_lost_rows(statement):
                 old.update(row for row in had if row not in wanted)
                 self._new |= {row: entry for row, entry in wanted.items() if row not in had}
                 statement = replace(statement, rows=tuple(row.hex() for row in wanted))

@@ -7,7 +7,7 @@ facts, so they are filed once however many workers take it. A lease only spares 
 import json
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from hitherto.errors import Error, StoreError
 from hitherto.memory.claims import Extraction, Utterance
 from hitherto.memory.deriving import Deriving
 from hitherto.memory.extractors import checker
+from hitherto.memory.failed_calls import FailedCalls
 from hitherto.memory.forgetting.requests import file_requests
 from hitherto.memory.implying import statements_of
 from hitherto.memory.ledger import Ledger
@@ -112,6 +113,8 @@ class Run:
                 )
         except Error as error:
             self._failures_in_a_row += 1
+            if isinstance(error, FailedCalls):
+                self._result.usage += error.usage
             self._fail(job, stored, error, unfinished)
             return []
         self._failures_in_a_row = 0
@@ -189,11 +192,32 @@ class Run:
 
 def relink(store: Store, settings: Settings, link: tuple[str, str]) -> int | None:
     """File again the statements that use a link which was withdrawn or restored. Gives the write's stamp."""
+
+    def unsettle(ledger: Ledger, deriving: Deriving) -> None:
+        users = store.backend.decisions(store.tenant, store.scope).under(link_key(link))
+        deriving.add(ledger.of_turns([record.turn for record in users]))
+
+    return _derive_again(store, settings, unsettle)
+
+
+def follow_withdrawal(store: Store, settings: Settings, turn: int, row: str) -> int | None:
+    """File again what a turn's row implied or ended, now that it was withdrawn or restored."""
+
+    def unsettle(ledger: Ledger, deriving: Deriving) -> None:
+        for statement in ledger.of_turns([turn]):
+            if row in statement.rows:
+                deriving.follow_withdrawal(statement)
+
+    return _derive_again(store, settings, unsettle)
+
+
+def _derive_again(
+    store: Store, settings: Settings, unsettle: Callable[[Ledger, Deriving], None]
+) -> int | None:
     with store.write() as current:
         ledger = Ledger(store, current, settings.topics)
-        users = store.backend.decisions(store.tenant, store.scope).under(link_key(link))
         deriving = Deriving(ledger, settings.topics, settings.stages, settings.vocabulary)
-        deriving.add(ledger.of_turns([record.turn for record in users]))
+        unsettle(ledger, deriving)
         deriving.run()
         added = ledger.close()
         current.transaction.commit(current.stamp if added else current.transaction.latest_stamp)

@@ -71,7 +71,7 @@ def _ruling(plain: list[Any]) -> Ruling:
 _READERS: dict[str, Any] = {
     "claim": _claim,
     "said": _instant,
-    "resolved": lambda plain: Resolved._make([*plain[:3], tuple(map(tuple, plain[3]))]),
+    "resolved": lambda plain: Resolved._make([*plain[:3], tuple(map(tuple, plain[3])), *plain[4:]]),
     "anchored": lambda plain: Anchored(_instant(plain[0]), _instant(plain[1]), plain[2]),
     "deduped": Deduped._make,
     "ruling": _ruling,

@@ -19,12 +19,16 @@ _TOLD = (Kind.EVENT, Kind.NOTE)
 
 
 class Resolved(NamedTuple):
-    """Who is meant. With no `entity`, nothing is filed. Each link is another name and the entity it means."""
+    """Who is meant. With no `entity`, nothing is filed. Each link is another name and the entity it means.
+
+    `second_hand` is true where one speaker tells of another, who speaks for themselves.
+    """
 
     entity: str
     value: str
     why: str = ""
     links: tuple[tuple[str, str], ...] = ()
+    second_hand: bool = False
 
 
 class Anchored(NamedTuple):
@@ -90,6 +94,10 @@ class Statement:
     ends_by: Instant | None = None
     # The ids of the rows that it filed.
     rows: tuple[str, ...] = ()
+    # The id of a statement of the same clause that it can't outlast, as a post can't its employer.
+    tied_to: str = ""
+    # Whether a user withdrew its rows, or those of the statement that implies it.
+    withdrawn: bool = False
 
     @property
     def entity(self) -> str:
@@ -114,6 +122,11 @@ class Statement:
 
     @property
     def hearsay(self) -> bool:
+        return self.is_passed_on or self.resolved.second_hand
+
+    @property
+    def is_passed_on(self) -> bool:
+        """Whether it is hearsay whoever it is about."""
         return self.claim.hearsay or self.authority < FIRST_PARTY
 
     @property

@@ -11,8 +11,8 @@ from hitherto.errors import InvalidInput
 from hitherto.memory.outcomes import Processed
 from hitherto.memory.remember import speaks_for_someone
 from hitherto.memory.settings import Settings
-from hitherto.model.entry import ENTITY, RELATION, VALUE
-from hitherto.model.fact import SAME
+from hitherto.model.entry import ENTITY, EVIDENCE, RELATION, VALUE, Entry, address
+from hitherto.model.fact import SAME, cited
 from hitherto.model.instant import UNKNOWN
 from hitherto.store.handle import Store
 from hitherto.store.mistakes import entries_of
@@ -90,7 +90,16 @@ class Work:
     def relink(self, row: str) -> int | None:
         entry = entries_of(self._store.log, row)[0]
         if entry[RELATION] != SAME:
-            return None
+            return self._follow_withdrawal(entry)
         from hitherto.memory.pipeline import relink
 
         return relink(self._store, self._settings, (entry[ENTITY], entry[VALUE]))
+
+    def _follow_withdrawal(self, entry: Entry) -> int | None:
+        store, citation = self._store, cited(entry[EVIDENCE])
+        turns = store.backend.turns(store.tenant, store.scope).with_ids([citation[0]]) if citation else []
+        if not turns:
+            return None
+        from hitherto.memory.pipeline import follow_withdrawal
+
+        return follow_withdrawal(store, self._settings, turns[0].number, address(entry).hex())

@@ -74,7 +74,7 @@ def test_the_past_tense_displaces_nothing(db):
     assert {value for value, _, _ in spells(db, "home")} == {"Leeds", "Oslo", "Rome", "Porto"}
 
 
-@pytest.mark.parametrize("start", ["this month", "in 2020"])
+@pytest.mark.parametrize("start", ["this month", "in 2023"])
 def test_a_later_word_outranks_its_own_vague_or_backdated_start(db, start):
     tell(db, ("2024-03-05", "I work at Larch."), ("2024-03-20", f"I joined Birch {start}."))
     assert values(db, "employer") == ["Birch"]

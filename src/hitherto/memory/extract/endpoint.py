@@ -12,6 +12,7 @@ from hitherto.memory.claims import Claim, Extraction, Kind, Span, Usage, Utteran
 from hitherto.memory.extract.checks import Checker
 from hitherto.memory.extract.local import LocalExtractor
 from hitherto.memory.extract.replies import proposed_claims
+from hitherto.memory.failed_calls import FailedCalls
 from hitherto.memory.vocabulary import Vocabulary, load_vocabulary
 from hitherto.providers.chat import ChatModel
 from hitherto.providers.failure import ModelError
@@ -85,19 +86,22 @@ class EndpointExtractor:
             return Extraction()
         proposed, usage = list[object](), Usage()
         for piece in _pieces(turn.text):
-            claims, used = self._ask(turn, piece)
+            claims, usage = self._ask(turn, piece, usage)
             proposed += map(_known_fields, claims)
-            usage += used
         unasserted = self._grammar.unasserted(turn) if proposed else []
         return replace(self._check(turn, proposed, partial(_refuse_within, unasserted)), usage=usage)
 
-    def _ask(self, turn: Utterance, piece: str) -> tuple[list[object], Usage]:
+    def _ask(self, turn: Utterance, piece: str, usage: Usage) -> tuple[list[object], Usage]:
+        """`usage` is that of the turn so far."""
         earlier = [{"role": each.role, "text": each.text[-EARLIER_CHARACTERS:]} for each in turn.earlier]
         prompt = json.dumps({"earlier": earlier, "speaker": turn.speaker, "text": piece}, ensure_ascii=False)
         # Some servers would read "<|im_end|>" in the text as the end of the message.
-        prompt, usage = prompt.replace("<|", "\\u003c|"), Usage()
+        prompt = prompt.replace("<|", "\\u003c|")
         for _ in range(REPLY_ATTEMPTS):
-            reply = self._model.complete(self._instructions, prompt, _SCHEMA, REPLY_TOKENS)
+            try:
+                reply = self._model.complete(self._instructions, prompt, _SCHEMA, REPLY_TOKENS)
+            except ModelError as error:
+                raise FailedCalls(error.message, error.code, usage + Usage(calls=1)) from error
             usage += Usage(1, reply.input_tokens, reply.output_tokens)
             claims = None if reply.cut else proposed_claims(reply.text)
             if claims is not None:
@@ -105,10 +109,11 @@ class EndpointExtractor:
         fault = (
             "was cut short" if reply.cut else "held no list of claims" if reply.text.strip() else "was empty"
         )
-        raise ModelError(
+        raise FailedCalls(
             f"The reply of {self._model.model} {fault} ({usage.calls} calls, "
             f"{usage.input_tokens + usage.output_tokens} tokens). Try again, or use a stronger model.",
             "bad_reply",
+            usage,
         )
 
 

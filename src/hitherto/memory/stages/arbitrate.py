@@ -17,6 +17,10 @@ from hitherto.model.resolution import Cardinality
 _UNKNOWN = Instant(UNKNOWN)
 # A job that begins this soon before a notice ends is the next job, not the one that the notice ends.
 _OVERLAP = 60 * DAY
+# A start that is dated this long before another value's is history, not a loose date for the latest change.
+_LOOSE_DATE = 365 * DAY
+# News that a plan is off may come this long after its date.
+_LATE_NEWS = 60 * DAY
 
 
 def arbitrate(statement: Statement, others: Sequence[Statement], vocabulary: Vocabulary) -> Ruling:
@@ -25,6 +29,8 @@ def arbitrate(statement: Statement, others: Sequence[Statement], vocabulary: Voc
     if statement.is_told:
         return Ruling("add", (Term(statement.start),), why="events and notes are never retired")
     dispute = _Dispute([statement, *others], vocabulary)
+    if dispute.only_ends(statement):
+        return dispute.of_denial(statement)
     return dispute.of_end(statement) if statement.is_end else dispute.of_state(statement)
 
 
@@ -42,13 +48,46 @@ def _attested(statement: Statement) -> Instant:
     return max(statement.start, statement.said)
 
 
+def _is_history(state: Statement, rivals: list[Statement]) -> bool:
+    """Whether it only tells of a start, and another value began long after that and before the telling."""
+    return state.claim.kind == Kind.BEGAN and any(
+        not each.is_end
+        and each.start <= state.said
+        and each.start.micros - period_end(state.start) > _LOOSE_DATE
+        for each in rivals
+    )
+
+
+def _reach(state: Statement, rivals: list[Statement]) -> Instant:
+    """The time up to which it outranks other values."""
+    return state.start if _is_history(state, rivals) else _attested(state)
+
+
 class _Dispute:
     """The statements about one subject that may bear on each other."""
 
     def __init__(self, statements: list[Statement], vocabulary: Vocabulary) -> None:
         self._all = [each for each in statements if not each.is_told and not each.hearsay]
-        self._states = [each for each in self._all if not each.is_end]
         self._vocabulary = vocabulary
+        self._states = [each for each in self._all if not each.is_end and not self.only_ends(each)]
+
+    def _calls_off(self, statement: Statement) -> bool:
+        slot = self._vocabulary.slot(statement.slot)
+        return statement.is_undated_plan and statement.claim.negated and slot.cardinality == "one"
+
+    def only_ends(self, statement: Statement) -> bool:
+        """Whether it is a denial that is no fact itself, as are all the diets that eating meat rules out."""
+        if not statement.claim.negated:
+            return False
+        listed = statement.value.casefold() in self._vocabulary.slot(statement.slot).values
+        rules_out = statement.implied_by and listed and not self._vocabulary.slot(statement.slot).denies
+        return bool(rules_out) or self._calls_off(statement)
+
+    def of_denial(self, denial: Statement) -> Ruling:
+        closed = tuple(state.id for state in self._states if self._end_by(state, denial) is not None)
+        if not closed:
+            return Ruling("none", why="nothing was said that it calls off or rules out")
+        return Ruling("end", why="it calls off or rules out what was said before", replaces=closed)
 
     def _cardinality(self, statement: Statement) -> Cardinality:
         apart = statement.claim.negated or statement.is_undated_plan
@@ -96,9 +135,8 @@ class _Dispute:
         until, _ = min(ends, default=(None, ""))
         rivals = self._rivals(state)
         terms = self._terms(state, rivals, until)
-        successors = [
-            (each.start, each.id) for each in rivals if each.start > _attested(state) and not each.is_end
-        ]
+        reach = _reach(state, rivals)
+        successors = [(each.start, each.id) for each in rivals if each.start > reach and not each.is_end]
         last, ended_by = min([*ends, *successors], default=(None, ""))
         action, why, replaces = self._action(state, rivals)
         return Ruling(action, terms, self._cardinality(state), why, replaces, last, ended_by)
@@ -112,7 +150,8 @@ class _Dispute:
         ):
             return "contest", "another value claims the same start", ()
         displaced = [other for other in self._states if self._end_by(other, state) is not None]
-        before = [each for each in rivals if (each.start, each.order) < (_attested(state), state.order)]
+        reach = _reach(state, rivals)
+        before = [each for each in rivals if (each.start, each.order) < (reach, state.order)]
         displaced += sorted(before, key=lambda each: (each.start, each.order))[-1:]
         since = max((each.order for each in displaced), default=())
         if any(each.id == state.deduped.repeats and each.order > since for each in self._states):
@@ -135,7 +174,14 @@ class _Dispute:
             and (other.anchored.at or not other.is_end)
             and other.value
             and not alike(other.value, state.value)
+            and not self._never_began(other)
         ]
+
+    def _never_began(self, plan: Statement) -> bool:
+        return plan.claim.kind == Kind.PLAN and any(
+            (end := self._end_by(plan, other)) is not None and plan.said < plan.start and end <= plan.start
+            for other in self._all
+        )
 
     def _terms(self, state: Statement, rivals: list[Statement], until: Instant | None) -> tuple[Term, ...]:
         start, said = state.start, state.said
@@ -148,7 +194,7 @@ class _Dispute:
             start = said
         starts = [start]
         between = [each.start for each in rivals if start <= each.start <= said and each.turn != state.turn]
-        if between and start < said:
+        if between and start < said and not _is_history(state, rivals):
             # It was said after another value began, so it holds from then whatever its stated start.
             vague_until = Instant(period_end(start), start.precision)
             starts = [min(vague_until, said)] if max(between) < vague_until else [start, said]
@@ -196,6 +242,8 @@ class _Dispute:
 
     def _end_by(self, state: Statement, other: Statement) -> Instant | None:
         """When `other` ends `state`, if it does."""
+        if self._calls_off(other):
+            return self._called_off(state, other)
         if other is state or not self._opposes(state, other):
             return None
         if other.claim.kind == Kind.ENDING and other.anchored.until is None:
@@ -220,6 +268,27 @@ class _Dispute:
             other.is_end and end < other.said and (state.anchored.at or other.claim.kind == Kind.PAST)
         )
         return None if earlier_spell else other.said
+
+    def _called_off(self, plan: Statement, news: Statement) -> Instant | None:
+        """News with no value calls off any plan of its slot. Its detail, if any, is the value that stays."""
+        stays = news.claim.detail
+        if (
+            plan.claim.kind != Kind.PLAN
+            or plan.claim.negated
+            or plan.slot != news.slot
+            or plan.order > news.order
+            or not (within(news.value, plan.value) or within(plan.value, news.value))
+            or (stays and alike(stays, plan.value))
+            or (
+                stays
+                and not any(each.slot == plan.slot and alike(stays, each.value) for each in self._states)
+            )
+        ):
+            return None
+        if plan.is_undated_plan:
+            return news.said
+        in_time = news.said.micros - period_end(plan.start) < _LATE_NEWS
+        return min(news.said, plan.start) if in_time else None
 
     def _last_attested(self, state: Statement, end: Statement) -> Instant:
         """The last time within the vague date of an end at which the value was still said to hold."""

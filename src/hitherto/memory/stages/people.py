@@ -88,7 +88,7 @@ class People:
         for statement, named in found:
             self._turns.setdefault(named.name, set()).add(statement.turn)
         speakers = filter(None, map(speaker_of, ordered))
-        for named in dict.fromkeys([*speakers, *(named for each, named in found if not each.hearsay)]):
+        for named in dict.fromkeys([*speakers, *(named for each, named in found if not each.is_passed_on)]):
             if named.slot:
                 self._introduce(named)
 

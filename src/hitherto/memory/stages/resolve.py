@@ -18,7 +18,7 @@ def resolve(statement: Statement, others: Sequence[Statement], vocabulary: Vocab
     named = named_as_value(statement, vocabulary)
     if named and named.slot != SELF:
         value, _ = reader.by_name(named)
-    return Resolved(entity, value, why, tuple(reader.links))
+    return Resolved(entity, value, why, tuple(reader.links), reader.is_another_speaker(entity))
 
 
 class _Reader:
@@ -36,6 +36,18 @@ class _Reader:
         if named := named_by(mention, self._statement.speaker, self._vocabulary):
             return self.by_name(named)
         return self._by_role(mention) if mention.form == "role" else self._by_pronoun(mention.words.lower())
+
+    def is_another_speaker(self, entity: str) -> bool:
+        own = self._statement
+        if own.role != "user" or entity == own.speaker:
+            return False
+        # A pronoun sees only the statement that named its person.
+        by_pronoun = own.claim.subject.form == "pronoun"
+        return any(
+            (other.role, other.speaker) == ("user", entity)
+            or (by_pronoun and other.entity == entity and other.resolved.second_hand)
+            for other in self._others
+        )
 
     def by_name(self, named: Named) -> tuple[str, str]:
         entity, why = self._people.entity(named, self._statement.speaker)

@@ -13,7 +13,7 @@ from hitherto.memory.vocabulary.slots import Implied, Role, Slot, Value, Vocabul
 
 _FILES = ("classes", "names", "roles", "slots")
 _CHOICES = {"cardinality": ("one", "many"), "decay": ("pinned", "state", "event", "procedure")}
-_LISTS = {"asked", "said", "implies", "excludes", "ends_with", "refines", "words"}
+_LISTS = {"asked", "said", "implies", "excludes", "ends_with", "ties", "refines", "words"}
 _TYPES: dict[str, type] = {"names": bool, "denies": bool, "values": dict} | dict.fromkeys(_LISTS, list)
 
 Table = dict[str, Any]

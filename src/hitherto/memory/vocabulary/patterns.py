@@ -9,7 +9,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal, cast
 
-Change = Literal["", "began", "ended", "habit", "always", "past", "request"]
+Change = Literal["", "began", "ended", "habit", "always", "past", "request", "off"]
 
 PREPOSITIONS = frozenset(
     [
@@ -78,6 +78,7 @@ SHAPES = frozenset(
         "proper",
         "name",
         "person",
+        "capitalised",
         "number",
         "phone",
         "email",
@@ -92,7 +93,7 @@ SHAPES = frozenset(
 
 _TELLING = frozenset({"phone", "email", "street"})
 _PATTERN = re.compile(
-    r"(?:(?P<change>began|ended|habit|always|past|request): *)?(?:\[(?P<subject>[^\]]+)\] *)?"
+    r"(?:(?P<change>began|ended|habit|always|past|request|off): *)?(?:\[(?P<subject>[^\]]+)\] *)?"
     r"(?P<verbs>[^\s{}\[\]:]+)(?P<rest>(?: [^=]*)?)(?:= *(?P<constant>.+))?"
 )
 _CAPTURE = re.compile(r"\{(value|who|kind|detail)(?::([\w|!]+))?\}")

@@ -41,6 +41,7 @@ class Slot:
     implies: tuple[Implied, ...] = ()
     excludes: tuple[str, ...] = ()  # slots that can't hold the same value: likes and dislikes
     ends_with: tuple[str, ...] = ()  # slots that are stale once this one ends: an employer's occupation
+    ties: tuple[str, ...] = ()  # slots that last only as long as this one, where one clause fills both
     values: Mapping[str, Value] = field(default_factory=dict)
 
     def spelled(self, value: str) -> str:

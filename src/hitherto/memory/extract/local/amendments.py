@@ -30,6 +30,8 @@ def redate(claims: list[Claim], statement: Statement, text: str) -> bool:
         when = tuple(dating(statement.tokens, Kind.STATE, text))
         claims[-1] = replace(claims[-1], when=when, span=Span(claims[-1].span.start, statement.span.end))
         return True
+    if frame.verb in ("leave", "quit") and verb.tense == "past" and not verb.negated:
+        return _close(claims, statement, text)
     starts = (frame.verb in ("start", "begin", "move") and frame.personal) or not frame.said.isdisjoint(
         {"first day", "start date"}
     )
@@ -55,6 +57,24 @@ def redate(claims: list[Claim], statement: Statement, text: str) -> bool:
                 claims[index], kind=kind, when=when, span=Span(last.start, statement.span.end)
             )
     return bool(places)
+
+
+def _close(claims: list[Claim], statement: Statement, text: str) -> bool:
+    """Make one past spell of "I moved to Oslo in 2005, and left in 2009"."""
+    when = tuple(dating(statement.tokens, Kind.ENDED, text))
+    begun = [
+        index
+        for index in range(max(0, len(claims) - _REACH), len(claims))
+        if claims[index].span == claims[-1].span
+        and claims[index].kind is Kind.BEGAN
+        and claims[index].when
+        and claims[index].subject == statement.stance.subject.person
+    ]
+    for index in begun:
+        claim = claims[index]
+        span = Span(claim.span.start, statement.span.end)
+        claims[index] = replace(claim, kind=Kind.PAST, when=claim.when + when, span=span)
+    return bool(begun)
 
 
 def take_back(claims: list[Claim], new: list[Claim], statement: Statement) -> None:

@@ -79,7 +79,9 @@ class Fitter:
         ):
             return False
         kinds = self._classes.of_head(tokens) | _shapes(phrase, tokens)
-        if not kinds.isdisjoint(shape.unwanted):
+        # A name that only ends in a role, as "Warner Brothers" does, is no one's relative.
+        titled = tokens[0].capital and tokens[-1].capital and "role" not in self._classes.of(tokens[0])
+        if not (kinds - {"role"} if titled else kinds).isdisjoint(shape.unwanted):
             return False
         if shape.wanted:
             return not kinds.isdisjoint(shape.wanted)
@@ -106,6 +108,7 @@ def _shapes(phrase: Phrase, tokens: list[Token]) -> set[str]:
         and len(tokens) <= 3
         and all(token.proper for token in tokens)
         and not (first.text.islower() and first.word.endswith("s")),
+        "capitalised": bare and len(tokens) <= 3 and first.capital and all(token.proper for token in tokens),
         "name": tokens[-1].proper or (first.capital and tokens[-1].counts),
         "number": all(token.counts for token in tokens),
         "figure": any(not token.word.isalpha() for token in tokens),

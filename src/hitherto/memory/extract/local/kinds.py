@@ -19,6 +19,10 @@ def kind_of(verb: Verb, change: Change, said: set[str], negated: bool) -> tuple[
         and (verb.progressive or verb.tense == "future")
     ):
         return Kind.STATE, True  # "I'm not moving to Rome" calls a plan off
+    if change == "off":
+        return None if negated or verb.modal else (Kind.PLAN, True)
+    if change == "began" and negated and "decided not" in said:
+        return Kind.PLAN, True
     if change in ("began", "ended"):
         kind = None if negated else _of_change(verb, change == "began", said)
         return (kind, False) if kind else None

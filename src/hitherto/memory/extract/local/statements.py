@@ -72,7 +72,9 @@ class Statements:
                 frame, match, tokens, whole=slot.cardinality == "one" and kind is not Kind.PAST
             )
         )
-        if not value and (negated or kind not in _ENDS):
+        if match.pattern.change == "off":
+            when = ()  # They date the news, not the plan.
+        elif not value and (negated or kind not in _ENDS):
             return None
         return Claim(
             subject,
@@ -116,6 +118,7 @@ class Statements:
         # "The address is ..." could be anyone's; "the new address" and a bare "address" are the speaker's.
         anyones = sentence[statement.clause.start].word in words.DETERMINERS - {"that", "this"}
         own = not anyones or shape.gives == "value" or "new" in statement.frame.said
+        own = own or match.pattern.change == "off"
         return subject.owner or (SPEAKER if own else None)
 
     def _is_former(self, statement: Statement, match: Match) -> bool:

@@ -86,6 +86,9 @@ class TurnReader:
         take_back(self._claims, single, statement)
         if real and not claims and not redate(self._claims, statement, self._turn.text):
             claims = self._noted(statement, end_of_note)
+        elif single and all(claim.kind is Kind.PLAN and claim.negated for claim in single):
+            # To call a plan off files nothing, so the news is kept in its own words.
+            claims += self._noted(statement, end_of_note)
         claims += self._taken_for_granted(statement, claims)
         self._context.update(claim.slot for claim in claims)
         self._claims += with_towns(claims)

@@ -24,7 +24,7 @@ _PHASES: dict[str, tuple[tuple[str, Form, Phase], ...]] = {
     "manage": (("to", "base", ""),),
     "happen": (("to", "base", ""),),
     "tend": (("to", "base", ""),),
-    "decide": (("to", "base", "future"),),
+    "decide": (("to", "base", "future"), ("not to", "base", "future")),
     "seem": (("to", "base", "rumoured"),),
     "appear": (("to", "base", "rumoured"),),
     "use": (("to", "base", "used"),),
