@@ -130,3 +130,140 @@ def test_a_request_stays_in_its_scope_and_only_the_person_can_make_it(db):
     tell(db.scope("a"), FORGET, role="agent", name="shop", authority=1)
     tell(db.scope("a"), ("2024-07-01", "Forget my address."), name="Omar")
     assert [len(values(db.scope(name), "address")) for name in "ab"] == [1, 0]
+
+
+def talk(db, *said):
+    """One session, a year between turns. Gives the statuses of the last turn's requests."""
+    for year, text in enumerate(said, 2010):
+        receipt = db.remember(text, session="s", at=f"{year}-01-01")
+    return [request.status for request in receipt.facts.forget]
+
+
+OLD, NEW = "My phone number is 0161 496 0000.", "My phone number is 0161 496 2222."
+
+
+@pytest.mark.parametrize("at", [None, "2024-01-01"])
+@pytest.mark.parametrize("later", [["Forget my phone number.", NEW], [f"Forget my phone number. {NEW}"]])
+def test_what_is_said_after_a_request_at_the_same_time_stays(db, at, later):
+    db.remember([{"content": text} for text in (OLD, *later)], at=at)
+    tell(db, ("2020-01-01", "I like tea."))
+    db.reprocess()
+    assert values(db, "phone") == ["0161 496 2222"]
+    assert "496 0000" not in str(stored(db)) + str(list(db.log()))
+    assert NEW in str(stored(db))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Please delete my address.",
+        "Erase my address",
+        "Hi Robo, can you delete the address I gave you?",
+        "Forget my address please, I'd rather you didn't have it.",
+        "Remove my home address from your memory, thanks.",
+        "Wipe my address please!",
+        "Don't keep my address on file.",
+        "I don't want you to store my address.",
+        "Would you mind deleting my address?",
+        "Forget my address because it's private.",
+        "I've moved, so forget my address.",
+        "For privacy reasons, could you forget my address?",
+        "By the way, forget about my address. I don't want it stored.",
+        "Forget my address, I don't want you to keep it.",
+        "Thanks! Delete my address. What's the weather like?",
+        "Forget that I live at 12 Zorvane Road, Leeds.",
+    ],
+)
+def test_a_plain_request_is_carried_out_however_it_is_worded(db, text):
+    assert talk(db, ADDRESS[1], text) == ["done"]
+    assert (values(db, "address"), values(db, "home")) == ([], [])
+    assert stored(db)[0] == "█" * 36 + ". I drink tea."
+    assert "Zorvane" not in str(stored(db))
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        (OLD, "I often lose things, forget my phone number, and miss trains."),
+        (OLD, "If I ever move, forget my phone number."),
+        (OLD, "Forget my phone number when I tell you to."),
+        (OLD, "My ex said: forget my phone number."),
+        (OLD, "Forget my phone number. Actually no, keep it."),
+        (OLD, "Forget my work phone number."),
+        (OLD, "Forget everything about me."),
+        ("I'm vegan.", "Forget my diet, let's order pizza!"),
+        ("I'm vegan.", "Forget my diet. Let's order pizza!"),
+        ("I'm vegan.", "Oh forget about my diet today."),
+        ("I live in Paris.", "Forget Paris. Show me flights to Rome."),
+        ("I have a dog called Rex.", "Forget my cat."),
+        (ADDRESS[1], "Forget my work address."),
+        ("My sister Ilse is a vet.", "My sister Maja is a judge.", "Forget my sister."),
+        ("I'm allergic to kiwi.", "I'm allergic to quinoa.", "Forget my allergy."),
+        ("My new address is 9 Heron Lane. Forget my old address.",),
+    ],
+)
+def test_a_doubtful_request_is_pending_and_erases_nothing(db, said):
+    assert talk(db, *said) == ["pending"]
+    assert stored(db) == list(said)
+
+
+@pytest.mark.parametrize(
+    ("said", "left"),
+    [
+        (("I have a dog called Rex.", "I have a cat called Pip.", "Forget my cat."), ["dog named Rex"]),
+        (("I'm allergic to kiwi.", "I'm allergic to quinoa.", "Forget my allergies."), []),
+        (("My address is 9 Heron Lane.", "Forget my email address."), ["9 Heron Lane"]),
+        (("My email is jo@example.org.", OLD, "Delete my email address."), ["0161 496 0000"]),
+        (("My friend Greta is a vet.", "Forget Greta."), []),
+    ],
+)
+def test_a_request_takes_only_what_it_names(db, said, left):
+    talk(db, *said)
+    assert [fact.value for fact in db.facts(all=True)] == left
+
+
+def test_asking_twice_for_the_old_address_leaves_the_current_one(db):
+    again = "Forget my old address."
+    assert talk(db, ADDRESS[1], "My address is 9 Heron Lane.", again, again) == ["pending"]
+    assert values(db, "address") == ["9 Heron Lane"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "other", "target"),
+    [
+        ("My birthday is 4 May.", "My son's birthday is 4 May. The deadline is 4 May.", "my birthday"),
+        ("My birthday is 4 May.", "I have an exam on 4 May.", "my birthday"),
+        ("My address is 9 High Street, Tartu.", "My sister's address is 40 High Street, Graz.", "my address"),
+        ("My address is 9 High Street.", "Is 40 High Street far? The high street is shut.", "my address"),
+        ("I work at Target.", "The build target is arm64.", "where I work"),
+        ("I live in Tartu.", "I ran the Tartu marathon.", "where I live"),
+        ("I'm allergic to milk.", "Add milk to the list. My son loves milk.", "my allergy"),
+    ],
+)
+def test_the_same_words_about_something_else_stay(db, fact, other, target):
+    db.add([{"entity": "shop", "relation": "site", "value": "40 High Street", "at": "2005"}])
+    assert talk(db, fact, other, f"Forget {target}.") == ["done"]
+    assert stored(db)[:2] == ["█" * (len(fact) - 1) + ".", other]
+    assert values(db, "site", "shop") == ["40 High Street"]
+
+
+@pytest.mark.parametrize(
+    ("fact", "echo", "target", "word", "count"),
+    [
+        ("My address is 9 Zorvane Lane, Quixby.", "Noted, Zorvane Lane in Quixby.", "address", "Quixby", 2),
+        ("My birthday is 4 May.", "4 May, noted!", "birthday", "May", 1),
+        ("I have a cat called Pip.", "Say hello to Pip.", "cat", "Pip", 1),
+        ("My sister Ilse is a vet.", "Ilse must be busy.", "sister", "Ilse", 2),
+    ],
+)
+def test_echoes_go_too_and_every_fact_that_goes_is_counted(db, fact, echo, target, word, count):
+    db.remember([{"content": fact}, {"role": "assistant", "content": echo}], at="2020-01-01")
+    [request] = tell(db, ("2021-01-01", f"Forget my {target}.")).facts.forget
+    assert (request.erased.facts, request.erased.turns, db.facts(all=True)) == (count, 2, [])
+    assert word not in str(stored(db)) + str(list(db.decisions()))
+
+
+def test_one_speaker_cannot_erase_what_another_said(db):
+    tell(db, ("2020-01-01", "I am allergic to peanuts."), name="Bo")
+    [request] = tell(db, ("2021-01-01", "Forget Bo's allergy."), name="Ann").facts.forget
+    assert (request.status, values(db, "allergy", "Bo")) == ("pending", ["peanuts"])

@@ -85,10 +85,14 @@ class Claim:
 
 @dataclass(frozen=True, slots=True)
 class ForgetRequest:
-    """The user's own request to forget something. `target` is its words: "my old address"."""
+    """The user's own request to forget something. `target` is its words: "my old address".
+
+    One that is not `sure` may be a figure of speech, a condition or a report, so it waits for an answer.
+    """
 
     target: str
     span: Span
+    sure: bool = True
 
 
 @dataclass(frozen=True, slots=True)

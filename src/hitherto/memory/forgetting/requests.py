@@ -1,8 +1,8 @@
 """Requests to forget, kept as records. One stands, so it also reaches earlier turns that arrive after it."""
 
 import json
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeAlias
 
 from hitherto.backends.decisions import DecisionWriter, Record
 from hitherto.backends.turns import StoredTurn
@@ -11,15 +11,20 @@ from hitherto.memory.records import encode, short_id
 from hitherto.memory.statement import Statement
 from hitherto.memory.topics import key
 from hitherto.model.fact import FIRST_PARTY, authority_of
+from hitherto.store.handle import Store
 
 # The later requests that an earlier turn is checked against when it arrives.
 STANDING_REQUESTS = 1000
+PAGE = 1000
 
 DUE, PENDING, STANDING = (key("request", state) for state in ("due", "pending", "standing"))
 
+# Orders words as they were said: the time, the number of the turn, and the start in its text.
+Place: TypeAlias = tuple[int, int, int]
+
 
 class Request(NamedTuple):
-    """A stored request. `keys` are its states, and `erased_since` the latest start of what it erased."""
+    """A stored request. `keys` are its states, and `start` is where it stands in its turn."""
 
     id: str
     turn: int
@@ -28,7 +33,15 @@ class Request(NamedTuple):
     target: str
     speaker: str
     session: str
+    start: int
+    sure: bool
+    # The latest start of what it erased, and the slots of that.
     erased_since: int | None = None
+    erased_slots: Sequence[str] = ()
+
+    @property
+    def place(self) -> Place:
+        return self.said, self.turn, self.start
 
     @staticmethod
     def of(record: Record) -> "Request":
@@ -36,6 +49,13 @@ class Request(NamedTuple):
 
     def record(self, stamp: int) -> Record:
         return Record(self.id, self.turn, self.said, stamp, self.keys, None, encode(self[4:]))
+
+
+def all_records(store: Store) -> Iterator[Record]:
+    reader, after = store.backend.decisions(store.tenant, store.scope), ""
+    while page := reader.page(after, PAGE):
+        yield from page
+        after = page[-1].id
 
 
 def file_requests(
@@ -51,9 +71,8 @@ def file_requests(
             for asked in extraction.forget:
                 id_, speaker = short_id(turn.id, "forget", asked.span.start), turn.speaker or turn.role
                 if not records.get([id_]):
-                    request = Request(
-                        id_, number, turn.at.micros, frozenset([DUE]), asked.target, speaker, turn.session
-                    )
+                    body = asked.target, speaker, turn.session, asked.span.start, asked.sure
+                    request = Request(id_, number, turn.at.micros, frozenset([DUE]), *body)
                     records.put(request.record(stamp))
     if first := min(((each.said.micros, each.number) for each in new), default=None):
         for record in records.get(list(records.near([STANDING], *first, STANDING_REQUESTS))):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hitherto.errors import InvalidInput, NotFound, shown
 from hitherto.memory.forgetting.candidates import Meant, meant_by
 from hitherto.memory.forgetting.erasing import Erasing
-from hitherto.memory.forgetting.requests import DUE, PENDING, STANDING, Request
+from hitherto.memory.forgetting.requests import DUE, PENDING, STANDING, Place, Request
 from hitherto.memory.outcomes import ForgetRequest, Status
 from hitherto.memory.settings import Settings
 from hitherto.model.fact import Fact
@@ -47,7 +47,7 @@ class Forgetting:
             facts = _chosen(self._meant(request).facts, chosen)
             if not facts:
                 return self._keep(current, request, frozenset(), "declined")
-            done, turns = self._erase(current, request, facts, END_OF_TIME, stands=False)
+            done, turns = self._erase(current, request, facts, (END_OF_TIME, 0, 0), stands=False)
         return self._finished(done, turns)
 
     def _settle(self, id_: str) -> ForgetRequest | None:
@@ -58,11 +58,11 @@ class Forgetting:
             meant = self._meant(request)
             if not meant.facts:
                 unmatched = self._keep(current, request, frozenset([STANDING]), "unmatched")
-                return None if STANDING in request.keys else unmatched
-            if not meant.clear or self._settings.forget == "ask":
+                return unmatched if request.sure and STANDING not in request.keys else None
+            if not (request.sure and meant.clear) or self._settings.forget == "ask":
                 pending = self._keep(current, request, frozenset([STANDING, PENDING]), "pending")
                 return replace(pending, candidates=tuple(meant.facts))
-            done, turns = self._erase(current, request, meant.facts, request.said, stands=not meant.by_value)
+            done, turns = self._erase(current, request, meant.facts, request.place, stands=not meant.by_value)
         return self._finished(done, turns)
 
     def _stored(self, id_: str, state: int) -> Request | None:
@@ -78,12 +78,15 @@ class Forgetting:
         return meant_by(request, beliefs, own[-1] if own else None)
 
     def _erase(
-        self, current: Write, request: Request, facts: Sequence[Fact], said_by: int, *, stands: bool
+        self, current: Write, request: Request, facts: Sequence[Fact], said_by: Place, *, stands: bool
     ) -> tuple[ForgetRequest, list[int]]:
-        erasing = Erasing(self._store, current.transaction, facts, request, said_by)
+        lexicon = self._settings.reading.lexicon
+        erasing = Erasing(self._store, current.transaction, lexicon, facts, request, said_by)
         erased = erasing.run()
         since = max(request.erased_since or UNKNOWN, *(fact.at.micros for fact in facts))
-        request = request._replace(target=erasing.spellings.mask(request.target), erased_since=since)
+        slots = sorted({*request.erased_slots, *(fact.slot for fact in facts)})
+        target = erasing.copies.all.mask(request.target)
+        request = request._replace(target=target, erased_since=since, erased_slots=slots)
         done = self._keep(current, request, frozenset([STANDING] if stands else []), "done")
         return replace(done, erased=erased), [stored.number for stored, _ in erasing.rewritten.values()]
 
