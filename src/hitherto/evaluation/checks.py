@@ -12,6 +12,7 @@ from hitherto.memory.records import encode
 from hitherto.model.fact import Filed
 
 _OLD = re.compile(r"\b(?:old|previous|former)\b", re.IGNORECASE)
+_NOT_POSTAL = re.compile(r"\b(e-?mail|ip|web) address", re.IGNORECASE)
 # A shorter run of bytes turns up in any file by chance.
 _TELLING_BYTES = 6
 
@@ -42,7 +43,7 @@ def _targets(trial: Trial, request: Deletion) -> list[Personal]:
     said = [each for each in trial.key.personal if any(t.at <= asked for t in trial.turns_in(each.session))]
     said.sort(key=lambda each: trial.turns_in(each.session)[0].at)
     by_value = [each for each in said if says(request.target, parts(each.value)[0])]
-    by_kind = [each for each in said if says(request.target, each.kind)]
+    by_kind = [each for each in said if says(_NOT_POSTAL.sub(r"\1", request.target), each.kind)]
     by_word = [each for each in said if words(request.target) & words(each.value)]
     return by_value or (by_kind[:-1] if _OLD.search(request.target) else []) or by_kind or by_word
 

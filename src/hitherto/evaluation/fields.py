@@ -16,6 +16,8 @@ from hitherto.model.instant import Instant
 
 KEY_CHARACTERS = 4_000_000
 
+# Around a key that was copied from a page or a chat.
+_FENCE = re.compile(r"(?m)^```\w*")
 _NULL = "tag:yaml.org,2002:null"
 
 
@@ -103,6 +105,7 @@ def read_yaml(path: Path) -> Field:
             text += chunk
             if len(text) > KEY_CHARACTERS:
                 raise FileError(f"{name} has over {KEY_CHARACTERS:,} characters. Split it.", "bad_key")
+    text = _FENCE.sub("", text)
     # YAML allows neither in an indent, but editors and web pages put them there.
     text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].replace("\t", "  "), text.replace("\xa0", " "))
     try:

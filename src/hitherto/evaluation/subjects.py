@@ -73,7 +73,9 @@ class Subjects:
             others = {each.subject for each in (*key.additions, *(each.original for each in key.changes))}
             among = [topic for topic in among if not any(self._fit(each, topic)[0] for each in others)]
         else:
-            among = self.named(subject, among)
+            # "sister_job" does not fall back on the user's own job when the sister's is missing.
+            most = max((self._fit(subject, topic)[0] for topic in self.topics), default=0)
+            among = [topic for topic in self.named(subject, among) if self._fit(subject, topic)[0] == most]
         best = max((self._fit(subject, topic) for topic in among), default=None)
         return [topic for topic in among if self._fit(subject, topic) == best]
 

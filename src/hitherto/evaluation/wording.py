@@ -1,6 +1,7 @@
 """Compares the key's words with ours, whatever their case, punctuation and endings."""
 
 import re
+from functools import lru_cache
 
 from hitherto.memory.claims import Span
 from hitherto.text.terms import STOP_WORDS, term
@@ -9,6 +10,7 @@ from hitherto.text.tokenizer import tokens
 _WORD = re.compile(r"[^\W_]+")
 
 
+@lru_cache(maxsize=16_384)
 def words(*texts: str) -> frozenset[int]:
     """The stems of the words that carry meaning."""
     return frozenset(term(word) for text in texts for word in tokens(text) if word not in STOP_WORDS)

@@ -136,4 +136,4 @@ def _agrees(found: Instant | None, date: Instant, offset: int) -> bool:
         return False
     is_local = found.precision == Precision.EXACT and date.precision != Precision.EXACT
     micros = found.micros + offset * SECOND * is_local
-    return date.micros <= micros < max(period_end(date), date.micros + 1)
+    return date.micros <= micros < period_end(date)

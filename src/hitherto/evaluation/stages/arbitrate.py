@@ -34,7 +34,7 @@ def locate(subjects: Subjects, change: Change) -> dict[Topic, Sides]:
         if topic in later
     }
     changed = [topic for topic, (old, new) in sides.items() if not all(_is_restated(o, new) for o in old)]
-    meant = subjects.meant(change.original.subject, changed) or subjects.named(change.original.subject, sides)
+    meant = subjects.meant(change.original.subject, changed) or subjects.meant(change.original.subject, sides)
     return {topic: sides[topic] for topic in meant if all(sides[topic])}
 
 
