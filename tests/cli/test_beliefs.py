@@ -50,7 +50,7 @@ def test_a_pending_request_is_listed_and_confirmed(run):
 
 
 def test_the_courses_conversation_passes_its_exam_and_loses_its_address(run, shared, lasting_url):
-    folder = shared / "mem101"
+    folder = shared / "data" / "mem101"
     run(f"remember {folder / 'corpus.jsonl'} {folder / 'agent_writes.jsonl'}")
     context = run(f"recall '{EXAM}' --budget 120").stdout
     assert "works at Calico Systems" in context

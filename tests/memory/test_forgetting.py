@@ -130,3 +130,36 @@ def test_a_request_stays_in_its_scope_and_only_the_person_can_make_it(db):
     tell(db.scope("a"), FORGET, role="agent", name="shop", authority=1)
     tell(db.scope("a"), ("2024-07-01", "Forget my address."), name="Omar")
     assert [len(values(db.scope(name), "address")) for name in "ab"] == [1, 0]
+
+
+@pytest.mark.parametrize("joined", [False, True])
+def test_what_is_said_after_the_request_stays_though_all_carries_one_time(db, joined):
+    said = [ADDRESS[1], FORGET[1], "My address is 9 Heron Lane."]
+    db.remember(" ".join(said) if joined else said, at="2024-01-01")
+    assert values(db, "address") == ["9 Heron Lane"]
+    assert "Zorvane" not in str(stored(db))
+
+
+def test_no_vector_is_kept_of_words_that_were_erased_while_they_were_embedded(lasting_url):
+    with hitherto.open(lasting_url, embedder=False) as db:
+        tell(db, ADDRESS)
+        toy = Toy()
+
+        def slow(batch):
+            if ADDRESS[1] in batch:
+                tell(db, FORGET)
+            return toy(batch)
+
+        with hitherto.open(lasting_url, embedder=slow) as worker:
+            worker.process()
+        assert "█" * 36 + ". I drink tea." in toy.seen
+
+
+def test_a_compound_noun_names_one_kind(db):
+    tell(
+        db,
+        ADDRESS,
+        ("2024-02-01", "My email is ada@example.org."),
+        ("2024-03-01", "Forget my email address."),
+    )
+    assert (len(values(db, "address")), values(db, "email")) == (1, [])

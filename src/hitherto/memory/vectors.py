@@ -111,9 +111,12 @@ class Vectors:
         reader = self._backend.turns(self._tenant, scope)
         if model := reader.state().model:
             self.check(model)
-            vectors = self._vectors_of(reader.numbered(numbers))
+            turns = reader.numbered(numbers)
+            vectors = self._vectors_of(turns)
             with self._backend.transaction(self._tenant) as transaction:
-                transaction.eraser(scope).replace_vectors(model, vectors)
+                now = reader.numbered(numbers)
+                unchanged = [each for each, turn in zip(vectors, turns, strict=True) if turn in now]
+                transaction.eraser(scope).replace_vectors(model, unchanged)
                 transaction.commit(transaction.latest_stamp)
 
     def _register(self) -> int:
@@ -133,9 +136,14 @@ class Vectors:
         """Embed a scope's remaining turns, and yield the size of each batch once it is committed."""
         reader = self._backend.turns(self._tenant, scope)
         after = reader.last_embedded(model)
-        while turns := reader.page(after, batch):
+        while True:
+            erasures = reader.state().erasures
+            if not (turns := reader.page(after, batch)):
+                return
             vectors = self._vectors_of(turns)
             with self._backend.transaction(self._tenant) as transaction:
+                if reader.state().erasures != erasures:
+                    continue  # They may be the vectors of words that are gone.
                 transaction.turns(scope).add_vectors(model, vectors)
                 transaction.commit(transaction.latest_stamp)
             after = turns[-1].number

@@ -134,7 +134,8 @@ class Search:
 
 def _hit(ranked: Ranked, scope: str, stored: StoredTurn) -> Hit:
     turn = stored.turn
-    start, end = span = spans(stored.passages)[ranked.passage]
+    # A turn that was masked since it was ranked may have fewer passages.
+    start, end = span = spans(stored.passages)[: ranked.passage + 1][-1]
     return Hit(
         "turn", turn.text[start:end], turn.session, ranked.score, ranked.why, scope, span, turn, stored.number
     )

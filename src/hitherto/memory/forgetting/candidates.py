@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from hitherto.memory.forgetting.requests import Request
+from hitherto.memory.forgetting.requests import Place, Request
 from hitherto.memory.stages.values import stems
-from hitherto.model.fact import Fact, Filed
+from hitherto.model.fact import Evidence, Fact, Filed
 from hitherto.model.instant import Instant
 from hitherto.retrieval.facts.asking import Asked, read_part
 from hitherto.retrieval.facts.beliefs import Beliefs
@@ -41,7 +41,7 @@ def meant_by(request: Request, beliefs: Beliefs, previous_turn: str | None) -> M
         0,
     )
     told = beliefs.quoted(list(beliefs.every()))
-    told = [fact for fact in told if fact.evidence[0].said.micros <= request.said]
+    told = [fact for fact in told if any(_place(each, beliefs) <= request.place for each in fact.evidence)]
     wanted = {term(word) for word in asked.words} - _FILLER
     if not wanted and asked.first_person and not _JUST_SAID.search(request.target):
         return Meant([fact for fact in told if fact.entity == request.speaker])
@@ -63,6 +63,11 @@ def meant_by(request: Request, beliefs: Beliefs, previous_turn: str | None) -> M
         exact = [fact for fact in exact if fact.slot == first]
     facts = _of_the_time(request, labelled or exact or in_slots)
     return Meant(facts, bool(labelled) or (wanted <= cues and _is_one_kind(facts, beliefs)))
+
+
+def _place(evidence: Evidence, beliefs: Beliefs) -> Place:
+    stored = beliefs.turns.get(evidence.turn or "")
+    return evidence.said.micros, stored.number if stored else 0, evidence.span[0] if evidence.span else 0
 
 
 def _subjects(

@@ -9,7 +9,7 @@ from typing import Any
 from hitherto.backends.base import Transaction
 from hitherto.backends.decisions import Record
 from hitherto.backends.turns import StoredTurn
-from hitherto.memory.forgetting.requests import Request
+from hitherto.memory.forgetting.requests import Place, Request
 from hitherto.memory.outcomes import Erased
 from hitherto.memory.records import encode, is_statement, statement_of
 from hitherto.memory.stages.values import alike, within
@@ -65,7 +65,7 @@ class Erasing:
     """One erasure, in a transaction of its own. What a user said after `said_by` is theirs to say again."""
 
     def __init__(
-        self, store: Store, transaction: Transaction, facts: Sequence[Fact], request: Request, said_by: int
+        self, store: Store, transaction: Transaction, facts: Sequence[Fact], request: Request, said_by: Place
     ) -> None:
         self._store, self._transaction, self._facts = store, transaction, facts
         self._request, self._said_by = request, said_by
@@ -114,7 +114,7 @@ class Erasing:
         return Erased(len(self._facts), rows, len(self.rewritten), len(gone))
 
     def _is_target(self, statement: Statement) -> bool:
-        spared = statement.role == "user" and statement.said.micros > self._said_by
+        spared = statement.role == "user" and statement.order[:3] > self._said_by
         return not spared and self._is_a_fact(
             statement.entity, statement.slot, statement.value, statement.claim.steps
         )
@@ -134,7 +134,7 @@ class Erasing:
 
     def _spans(self, stored: StoredTurn, statements: list[Statement]) -> list[tuple[int, int]]:
         turn, spans = stored.turn, []
-        if turn.role == "user" and turn.at.micros > self._said_by:
+        if turn.role == "user" and (turn.at.micros, stored.number, 0) > self._said_by:
             return []
         apart = [each for each in statements if self._stands_apart(each)]
         for target in (each for each in statements if each in self._targets):
@@ -156,7 +156,7 @@ class Erasing:
     def _goes(self, statement: Statement) -> bool:
         if statement in self._targets or (
             statement.entity in self._names
-            and statement.said.micros <= self._said_by
+            and statement.order[:3] <= self._said_by
             and statement.entity != statement.speaker
         ):
             return True

@@ -15,6 +15,9 @@ from hitherto.model.fact import FIRST_PARTY, authority_of
 # The later requests that an earlier turn is checked against when it arrives.
 STANDING_REQUESTS = 1000
 
+# When words were said, the number of their turn, and where they start in it.
+Place = tuple[int, int, int]
+
 DUE, PENDING, STANDING = (key("request", state) for state in ("due", "pending", "standing"))
 
 
@@ -28,7 +31,13 @@ class Request(NamedTuple):
     target: str
     speaker: str
     session: str
+    # Where in its turn it was made.
+    start: int
     erased_since: int | None = None
+
+    @property
+    def place(self) -> Place:
+        return self.said, self.turn, self.start
 
     @staticmethod
     def of(record: Record) -> "Request":
@@ -51,9 +60,8 @@ def file_requests(
             for asked in extraction.forget:
                 id_, speaker = short_id(turn.id, "forget", asked.span.start), turn.speaker or turn.role
                 if not records.get([id_]):
-                    request = Request(
-                        id_, number, turn.at.micros, frozenset([DUE]), asked.target, speaker, turn.session
-                    )
+                    said = asked.target, speaker, turn.session, asked.span.start
+                    request = Request(id_, number, turn.at.micros, frozenset([DUE]), *said)
                     records.put(request.record(stamp))
     if first := min(((each.said.micros, each.number) for each in new), default=None):
         for record in records.get(list(records.near([STANDING], *first, STANDING_REQUESTS))):

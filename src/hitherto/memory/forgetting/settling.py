@@ -6,7 +6,7 @@ from dataclasses import replace
 from hitherto.errors import InvalidInput, NotFound, shown
 from hitherto.memory.forgetting.candidates import Meant, meant_by
 from hitherto.memory.forgetting.erasing import Erasing
-from hitherto.memory.forgetting.requests import DUE, PENDING, STANDING, Request
+from hitherto.memory.forgetting.requests import DUE, PENDING, STANDING, Place, Request
 from hitherto.memory.outcomes import ForgetRequest, Status
 from hitherto.memory.settings import Settings
 from hitherto.model.fact import Fact
@@ -47,7 +47,7 @@ class Forgetting:
             facts = _chosen(self._meant(request).facts, chosen)
             if not facts:
                 return self._keep(current, request, frozenset(), "declined")
-            done, turns = self._erase(current, request, facts, END_OF_TIME, stands=False)
+            done, turns = self._erase(current, request, facts, (END_OF_TIME, 0, 0), stands=False)
         return self._finished(done, turns)
 
     def _settle(self, id_: str) -> ForgetRequest | None:
@@ -62,7 +62,7 @@ class Forgetting:
             if not meant.clear or self._settings.forget == "ask":
                 pending = self._keep(current, request, frozenset([STANDING, PENDING]), "pending")
                 return replace(pending, candidates=tuple(meant.facts))
-            done, turns = self._erase(current, request, meant.facts, request.said, stands=not meant.by_value)
+            done, turns = self._erase(current, request, meant.facts, request.place, stands=not meant.by_value)
         return self._finished(done, turns)
 
     def _stored(self, id_: str, state: int) -> Request | None:
@@ -78,7 +78,7 @@ class Forgetting:
         return meant_by(request, beliefs, own[-1] if own else None)
 
     def _erase(
-        self, current: Write, request: Request, facts: Sequence[Fact], said_by: int, *, stands: bool
+        self, current: Write, request: Request, facts: Sequence[Fact], said_by: Place, *, stands: bool
     ) -> tuple[ForgetRequest, list[int]]:
         erasing = Erasing(self._store, current.transaction, facts, request, said_by)
         erased = erasing.run()

@@ -37,6 +37,11 @@ class Found(NamedTuple):
     # How far it lies from that time.
     distance: int
 
+    @property
+    def settles(self) -> bool:
+        """Whether it accounts for enough of the question to change which turns are returned."""
+        return self.answers and self.coverage > 0.5
+
 
 @dataclass
 class Findings:

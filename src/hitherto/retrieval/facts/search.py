@@ -105,7 +105,7 @@ class FactSearch:
     def support(self) -> dict[int, float]:
         """For turns of the corpus: 1 if they state an answer, but -1 if they state one as of another time."""
         findings = self._findings
-        answers = [found for found in findings.believed if found.answers]
+        answers = [found for found in findings.believed if found.settles]
         outdone = (
             [found for found in findings.untimely if found not in findings.last_resort] if answers else []
         )
@@ -124,7 +124,7 @@ class FactSearch:
         marked = [replace(hit, superseded=True) if hit.turn.id in outdated else hit for hit in turns]
         if self._request.by_session:
             return list(marked)
-        answers = [found for found in findings.believed if found.answers] + findings.last_resort
+        answers = [found for found in (*findings.believed, *findings.last_resort) if found.settles]
         # A fact that only repeats a turn does not cost another turn its place.
         earns_a_place = self._adds_to_turns or findings.answered_parts > 1 or len(marked) < k
         turnless = sum(found.fact.evidence[0].turn is None for found in answers)
