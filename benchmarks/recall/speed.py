@@ -4,7 +4,6 @@ The texts are LongMemEval's. For `recall` the vectors are random, which costs th
 needs no model; `remember` runs the default embedder.
 """
 
-import re
 import subprocess
 import sys
 import time
@@ -27,7 +26,6 @@ from benchmarks.recall.systems import any_word
 from benchmarks.statistics import percentile
 from hitherto.providers.models import embedder_for
 from hitherto.text.passages import embedded_text, split
-from hitherto.text.terms import STOP_WORDS
 
 _DIMENSION = 384
 _QUESTIONS = 100
@@ -62,7 +60,7 @@ class Bare:
             self._db.executemany("INSERT INTO said VALUES (?)", zip(texts))
 
     def search(self, text: str) -> object:
-        match = any_word(word for word in re.findall(r"\w+", text.lower()) if word not in STOP_WORDS)
+        match = any_word(text)
         nearest = np.argpartition(-(self._vectors @ given([text])[0]), 10)[:10]
         return nearest, self._db.execute(
             "SELECT rowid FROM said(?) ORDER BY rank LIMIT 10", (match,)

@@ -11,6 +11,7 @@ import hitherto
 from benchmarks.recall.cache import CachedEmbedder
 from benchmarks.recall.datasets import Question, Session
 from hitherto.text.passages import embedded_text, split
+from hitherto.text.terms import STOP_WORDS
 
 Unit = Literal["session", "turn"]
 # Deep enough to rank every session of a LongMemEval-S history.
@@ -70,13 +71,15 @@ class Bm25:
             self._db.executemany("INSERT INTO said VALUES (?, ?)", rows)
 
     def rank(self, question: Question) -> list[str]:
-        match = any_word(re.findall(r"\w+", question.text))
+        match = any_word(question.text)
         rows = self._db.execute("SELECT name FROM said(?) ORDER BY rank LIMIT ?", (match, DEPTH))
         return [name for (name,) in rows]
 
 
-def any_word(words: Iterable[str]) -> str:
-    return " OR ".join(f'"{word}"' for word in dict.fromkeys(words))
+def any_word(text: str) -> str:
+    """An FTS5 query for any of a text's words but its stop words."""
+    words = dict.fromkeys(re.findall(r"\w+", text.lower()))
+    return " OR ".join(f'"{word}"' for word in [word for word in words if word not in STOP_WORDS] or words)
 
 
 def remembered(history: list[Session], embed: CachedEmbedder) -> hitherto.Memory:

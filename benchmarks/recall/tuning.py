@@ -52,8 +52,9 @@ class Asked:
     ranks_sessions: bool = False
 
     def score(self, weights: dict[str, float], embed: CachedEmbedder) -> Scorer:
-        labels = [part.labels for part in self.corpus.parts]
-        query = read_query(self.question.text, labels, now=Instant.parse(self.question.now), offset=0)
+        query = read_query(
+            self.question.text, self.corpus.parts, now=Instant.parse(self.question.now), offset=0
+        )
         vector = embed([embedded_text(query.topic, None)])[0] if query.topic and not self.by_keyword else None
         return Scorer(self.corpus, query, vector, np.ones(self.corpus.size, np.bool_), weights)
 

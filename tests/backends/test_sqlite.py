@@ -1,11 +1,16 @@
 """What only a SQLite file can get wrong."""
 
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
 import apsw
 import pytest
 
 import hitherto
 from hitherto import limits
-from hitherto.backends.sqlite import queries, schema, terms, writer
+from hitherto.backends.sqlite import database, queries, schema, terms, writer
 from hitherto.store import filing, writing
 from tests.rows import counts, edge, prop
 
@@ -80,6 +85,20 @@ def test_a_writer_that_waits_too_long_says_so(path, monkeypatch):
         holder = apsw.Connection(str(path))
         holder.execute("BEGIN IMMEDIATE")
         assert code_of(lambda: db.add([prop("e", "r", "v")])) == "busy"
+
+
+def test_a_thread_can_start_to_read_while_another_waits_to_write(path, monkeypatch):
+    waiting = threading.Event()
+    monkeypatch.setattr(database, "_keep_waiting", lambda _: waiting.set() or time.sleep(0.5) or True)
+    with (
+        hitherto.open(path) as db,
+        ThreadPoolExecutor(1) as thread,
+        closing(apsw.Connection(str(path))) as holder,
+    ):
+        holder.execute("BEGIN IMMEDIATE")
+        thread.submit(db.add, [prop("e", "r", "v")])
+        waiting.wait()
+        assert db.resolve("e", "r").values == []
 
 
 def test_a_write_inside_a_write_is_an_error_not_a_deadlock(path):

@@ -83,3 +83,16 @@ def test_reembed_moves_a_store_to_the_default_model(run, lasting_url, missing):
         missing("the default embedder can't be downloaded")
     assert done.stdout.startswith("Turns embedded: 2.")
     assert run("recall dog --embedder default").stdout.startswith("1. user: Our beagle snores")
+
+
+def test_an_export_is_sent_to_import_and_not_merged_into_one_scope(run):
+    run(f"remember {CHAT} --scope u42")
+    done = run("remember -", input=run("export").stdout)
+    assert (done.exit_code, "hitherto import" in done.stderr) == (1, True)
+
+
+def test_an_undated_message_takes_its_sessions_time_though_another_session_lies_between(run, lasting_url):
+    said = [{"session": "a", "ts": "2020-01-01T09:00Z", "text": "1"}, {"session": "b", "text": "2"}]
+    run("remember -", input=lines(*said, {"session": "a", "text": "3"}))
+    with hitherto.open(lasting_url) as db:
+        assert [turn.at.year for turn in db.turns("a")] == [2020, 2020]

@@ -75,7 +75,7 @@ class Conversations(Core):
             by_session=request.read_by_session(by),
             scopes=request.read_scopes(scopes, self._store.scope),
             filters=request.read_filters(session, speaker, role, metadata, since, until),
-            now=request.read_now(now, as_of),
+            now=request.read_now(now),
             as_of=None if as_of is None else moment(as_of, "as_of"),
             as_known=known_bound(as_known),
             reranker=reranker_for(reranker),

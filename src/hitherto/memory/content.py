@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
@@ -13,19 +14,19 @@ PART_NESTING = 8
 
 _BODY_KEYS = ("content", "text", "parts")
 CALLS = {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool_call"}
-_TEXT_PARTS = {None, "text", "input_text", "output_text", "refusal"}
-_WORDLESS_TYPE = re.compile(r"image|audio|video|screenshot|thinking|reasoning|^(input_)?(file|document)$")
-# Gemini and Bedrock give a part no type, but a key that holds the medium.
+_TEXT_PARTS = {"text", "input_text", "output_text", "refusal"}
+_WORDLESS_TYPE = re.compile(
+    r"^((input|output|redacted|computer)_)?(image|audio|video|screenshot|thinking|reasoning|file|document)"
+    r"(_url|_file|_generation_call)?$"
+)
+# Gemini and Bedrock give a part no type, but one key that says what it is. Here without case or underscores.
 _WORDLESS_KEYS = {
-    "image",
-    "image_url",
-    "video",
-    "document",
-    "inline_data",
-    "inlineData",
-    "file_data",
-    "fileData",
-}
+    "image", "imageurl", "audio", "video", "document", "inlinedata", "filedata", "reasoningcontent",
+    "cachepoint",
+}  # fmt: skip
+_CALL_KEYS = {"functioncall", "tooluse"}
+_RESULT_KEYS = {"functionresponse", "toolresult"}
+_BESIDE_TEXT = {"text", "thought", "thoughtsignature", "cachecontrol", "annotations", "citations"}
 
 
 def as_mapping(given: object, what: str) -> Mapping[str, Any]:
@@ -79,24 +80,50 @@ def _pieces(body: object, *, from_tool: bool, depth: int) -> Iterator[tuple[bool
 def _part(part: Mapping[str, Any], *, from_tool: bool, depth: int) -> Iterator[tuple[bool, str]]:
     """Images, sound, files and a model's hidden reasoning give nothing, and are never fetched."""
     kind = part.get("type")
-    if kind in CALLS:
+    if kind is None:
+        yield from _untyped_part(part, from_tool=from_tool, depth=depth)
+    elif kind in CALLS:
         yield from_tool, _call(part)
     elif is_result(kind):
         yield from _pieces(part.get("content", part.get("output")), from_tool=True, depth=depth + 1)
     elif kind in _TEXT_PARTS and ("text" in part or "refusal" in part):
         yield from _pieces(part.get("text", part.get("refusal")), from_tool=from_tool, depth=depth + 1)
-    elif not (_WORDLESS_TYPE.search(kind) if kind else _holds_only_media(part)):
+    elif not _WORDLESS_TYPE.search(kind):
         # Structured content, such as a tool's reply, is kept as its JSON.
         yield from_tool, _json(part)
 
 
-def _holds_only_media(part: Mapping[str, Any]) -> bool:
-    return all(key in _WORDLESS_KEYS for key, value in part.items() if value is not None)
+def _untyped_part(part: Mapping[str, Any], *, from_tool: bool, depth: int) -> Iterator[tuple[bool, str]]:
+    # An SDK's dump has every key, and null for all but those in use.
+    held = {_plain(key): value for key, value in part.items() if value is not None}
+    if calls := held.keys() & _CALL_KEYS:
+        yield from_tool, _call(as_mapping(held[min(calls)], "A tool call"))
+    elif results := held.keys() & _RESULT_KEYS:
+        result = as_mapping(held[min(results)], "A tool's result")
+        yield from _pieces(result.get("response", result.get("content")), from_tool=True, depth=depth + 1)
+    elif held.get("thought") is True:
+        return
+    elif held.keys() <= _BESIDE_TEXT | _WORDLESS_KEYS | {"videometadata"}:
+        yield from _pieces(held.get("text"), from_tool=from_tool, depth=depth + 1)
+    else:
+        yield from_tool, _json({key: value for key, value in part.items() if not _is_medium(key, value)})
+
+
+def _is_medium(key: object, value: object) -> bool:
+    return _plain(key) in _WORDLESS_KEYS and (not isinstance(value, str) or value.startswith("data:"))
+
+
+def _plain(key: object) -> str:
+    return str(key).replace("_", "").lower()
 
 
 def _call(call: Mapping[str, Any]) -> str:
     function = as_mapping(call.get("function") or call.get("custom") or call, "A tool call")
     arguments = next((function[key] for key in ("arguments", "input", "args") if function.get(key)), "")
+    if isinstance(arguments, str) and "\\u" in arguments:
+        # Escaped, "Zürich" would not be found.
+        with suppress(ValueError, RecursionError):
+            arguments = _json(json.loads(arguments))
     return f"{function.get('name', 'tool')}({arguments if isinstance(arguments, str) else _json(arguments)})"
 
 

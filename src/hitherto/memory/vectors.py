@@ -5,6 +5,7 @@ A model is never called while the write lock is held. Writing vectors adds no kn
 
 from __future__ import annotations
 
+import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -22,6 +23,8 @@ from hitherto.text.passages import embedded_text
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+_log = logging.getLogger("hitherto")
 
 # Turns that are embedded between two commits, and passages that go to the embedder at once.
 BATCH = 256
@@ -140,12 +143,38 @@ class Vectors:
         rows = [
             vector.tobytes()
             for start in range(0, len(texts), BATCH)
-            for vector in self.embed(texts[start : start + BATCH]).astype("<f2")
+            for vector in self._embed_each(texts[start : start + BATCH]).astype("<f2")
         ]
         bounds = pairwise([0, *accumulate(map(len, by_turn))])
         return [
             (turn.number, b"".join(rows[start:end])) for turn, (start, end) in zip(turns, bounds, strict=True)
         ]
+
+    def _embed_each(self, texts: list[str]) -> NDArray[np.float32]:
+        """A text that a working model refuses is embedded in halves, so that it holds up no other."""
+        import numpy as np
+
+        try:
+            return self.embed(texts)
+        except ModelError as failure:
+            if failure.code == "bad_vectors":
+                raise
+            # This raises if the model is down, and then the texts are not at fault.
+            self._embedder([_PROBE])
+        if len(texts) > 1:
+            middle = len(texts) // 2
+            return np.concatenate([self._embed_each(texts[:middle]), self._embed_each(texts[middle:])])
+        [text] = texts
+        if len(text) <= len(_PROBE) // 4:
+            _log.warning(
+                "The embedder %s refuses a few words of a turn. They are found by keyword.", self.name
+            )
+            return np.zeros((1, len(self._probed())), np.float32)
+        middle = len(text) // 2
+        whole: NDArray[np.float32] = self._embed_each([text[:middle], text[middle:]]).sum(
+            axis=0, keepdims=True
+        )
+        return whole / max(float(np.linalg.norm(whole)), 1e-30)
 
     def reembed(self, on_progress: Callable[[int, int], None]) -> int:
         """Make this embedder the tenant's, in all scopes, and count the turns that it embedded.

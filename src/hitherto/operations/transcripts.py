@@ -68,7 +68,7 @@ def remember_files(
     on_progress: Callable[[int, int], None],
 ) -> Loaded:
     """The store is opened only once there is something to put in it."""
-    from hitherto.formats.chats import read_chats
+    from hitherto.formats.chats import fill_times, read_chats
 
     if at is not None:
         read_time(at)
@@ -90,6 +90,7 @@ def remember_files(
         total += sum(map(len, group.values()))
         for (file, name), messages in group.items():
             on_progress(done, total)
+            fill_times(messages)
             loaded.add(db().remember(messages, session=name, at=at), file, name)
             names.add(name)
             done += len(messages)

@@ -7,7 +7,7 @@ from numbers import Integral
 from typing import Any
 
 from hitherto.errors import InvalidInput, shown
-from hitherto.model.instant import Instant, parse_with_offset
+from hitherto.model.instant import Instant, Precision, parse_with_offset
 from hitherto.model.keys import fold
 from hitherto.providers.models import Reranker
 from hitherto.retrieval.filters import Filters
@@ -25,11 +25,16 @@ class Request:
     scopes: list[str]
     filters: Filters
     # The moment of asking and its UTC offset, against which "yesterday" is read.
-    now: tuple[Instant, int] | None
+    now: tuple[Instant | None, int | None]
     as_of: Instant | None
     as_known: int
     reranker: Reranker | None
     weights: Mapping[str, float]
+
+    def asked_at(self, as_of: Instant, latest_offset: int) -> tuple[Instant, int]:
+        """Unless the caller says otherwise, it is asked at `as_of`, where the latest turn was said."""
+        now, offset = self.now
+        return now or as_of, latest_offset if offset is None else offset
 
 
 def read_query_text(query: object) -> str:
@@ -55,10 +60,12 @@ def read_by_session(by: object) -> bool:
     return by == "session"
 
 
-def read_now(now: object, as_of: object) -> tuple[Instant, int] | None:
-    """Without `now`, a question about a past moment is taken to be asked then."""
-    field, given = ("as_of", as_of) if now is None else ("now", now)
-    return None if given is None else (moment(given, field), parse_with_offset(given, field)[1])
+def read_now(now: object) -> tuple[Instant | None, int | None]:
+    """The moment of asking and its UTC offset, as far as they are given. A bare date has no offset."""
+    if now is None:
+        return None, None
+    instant = moment(now, "now")
+    return instant, parse_with_offset(now, "now")[1] if instant.precision == Precision.EXACT else None
 
 
 def read_scopes(scopes: object, own: str) -> list[str]:

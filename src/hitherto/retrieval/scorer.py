@@ -37,7 +37,7 @@ class Scorer:
     ) -> None:
         self._corpus, self._weights, self._browses = corpus, weights, query.browses
         self._dense = Dense(corpus, vector) if vector is not None and corpus.embedded_passages else None
-        self._lexical = Lexical(corpus, query.terms)
+        self._lexical = Lexical(corpus, query.terms, is_specific=query.is_specific)
         self.signals: dict[str, Signal] = {}
         self._scores: Floats = np.zeros(corpus.size)
         self._add(self._dense.signals() if self._dense else {})

@@ -9,10 +9,11 @@ import numpy as np
 from hitherto.backends.turns import StoredTurn, TurnState
 from hitherto.model.instant import Instant
 from hitherto.providers.failure import ModelError
-from hitherto.retrieval.columns import Floats
+from hitherto.retrieval.columns import Floats, Mask
 from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.generators.timeline import said_within
 from hitherto.retrieval.indexes import Indexes
-from hitherto.retrieval.query import Query, read_query
+from hitherto.retrieval.query import Query, as_mention, read_query
 from hitherto.retrieval.request import Request
 from hitherto.retrieval.results import Hit, Mode, Recall, keyword_note, unembedded_note
 from hitherto.retrieval.scorer import Ranked, Scorer
@@ -48,10 +49,8 @@ class Search:
 
     def _find(self, corpus: Corpus, as_of: Instant) -> tuple[list[Hit], int]:
         request = self._request
-        # Days begin where the latest turn was said, unless the caller says otherwise.
-        now, offset = request.now or (as_of, corpus.latest_offset)
-        query = read_query(request.query, [part.labels for part in corpus.parts], now=now, offset=offset)
         allowed = request.filters.allowed(corpus, as_of.micros)
+        query = self._query(corpus, as_of, allowed)
         scorer = Scorer(corpus, query, self._vector(query, corpus), allowed, request.weights)
         reranks = request.reranker and not query.browses
         ranked = scorer.top(max(request.k, RERANKED) if reranks else request.k, by_session=request.by_session)
@@ -62,6 +61,14 @@ class Search:
                 f"These are the first {request.k} of {found} in that time. Raise k for the rest."
             )
         return (self._reranked(hits) if reranks else hits)[: request.k], found
+
+    def _query(self, corpus: Corpus, as_of: Instant, allowed: Mask) -> Query:
+        now, offset = self._request.asked_at(as_of, corpus.latest_offset)
+        query = read_query(self._request.query, corpus.parts, now=now, offset=offset)
+        if query.browses and not (allowed & said_within(corpus, query.times)).any():
+            self._notes.append("No turn was said in that time. Any hits are turns that speak of it.")
+            return as_mention(query)
+        return query
 
     def _vector(self, query: Query, corpus: Corpus) -> Floats | None:
         if self._embed is None:

@@ -45,7 +45,8 @@ class Database:
         self._closed = False
         self._idle: list[apsw.Cursor] = []
         self._write_lock = threading.RLock()
-        self._writer = self._connect(self._locate(create=create))
+        self._file = self._locate(create=create)
+        self._writer = self._connect()
         try:
             self._prepare(create=create)
         except BaseException:
@@ -108,9 +109,9 @@ class Database:
             raise schema.not_a_store(self._path)
         return str(file)
 
-    def _connect(self, file: str) -> apsw.Connection:
+    def _connect(self) -> apsw.Connection:
         try:
-            connection = apsw.Connection(file, statementcachesize=200)
+            connection = apsw.Connection(self._file, statementcachesize=200)
         except apsw.Error as error:
             raise self._fault(error) from error
         connection.set_busy_handler(_keep_waiting)
@@ -151,8 +152,10 @@ class Database:
                     raise
 
     def _new_reader(self) -> apsw.Cursor:
+        if self._closed:
+            raise self._fault(apsw.ConnectionClosedError("the store is closed"))
+        connection = self._connect()
         try:
-            connection = self._connect(self._writer.filename)
             connection.execute(f"PRAGMA query_only = ON; PRAGMA mmap_size = {_MAPPED_BYTES}").fetchall()
         except apsw.Error as error:
             raise self._fault(error) from error

@@ -90,7 +90,7 @@ class _Reader:
             )
         for session, said in groupby(self._dated(self._said()), lambda said: said[0].session):
             messages = list(self._distinct(said))
-            _fill_times(messages)
+            fill_times(messages)
             yield Chat(session, messages)
 
     def _said(self) -> Iterator[_Said]:
@@ -125,6 +125,12 @@ class _Reader:
             if not isinstance(item, dict):
                 why = f'{shown(item)} is not a message. Give an object with "role" and "content".'
                 raise InvalidInput(why, "not_a_message")
+            if item.keys() >= {"kind", "id", "known"}:
+                raise FileError(
+                    f"{self._source.name} is an export of a store. Load it with `hitherto import`, "
+                    "which keeps its scopes and stamps.",
+                    "is_export",
+                )
             fields = unwrapped(item)
             place = replace(place, session=fields.label("session") or place.session)
             return [(place, message) for message in messages_of(fields)]
@@ -192,7 +198,7 @@ class _Reader:
         return FileError(f"{self._source.name}, line {place.line}{within}: {error.message}", error.code)
 
 
-def _fill_times(messages: list[dict[str, Any]]) -> None:
+def fill_times(messages: list[dict[str, Any]]) -> None:
     """Among dated messages, one with no time was sent with its neighbour, not on the day of the import."""
     at = next((message["at"] for message in messages if "at" in message), None)
     if at is not None:

@@ -22,8 +22,8 @@ _PREVIOUS, _BEFORE_PREVIOUS, _FOLLOWING, _SESSION = 0.45, 0.2, 0.1, 0.1
 
 
 class Lexical:
-    def __init__(self, corpus: Corpus, terms: dict[int, float]) -> None:
-        self._corpus = corpus
+    def __init__(self, corpus: Corpus, terms: dict[int, float], *, is_specific: bool) -> None:
+        self._corpus, self._is_specific = corpus, is_specific
         self.by_passage = np.zeros(corpus.passages)
         # One slot past the end takes what is sent to a neighbour that does not exist.
         self._nearby = np.zeros(corpus.size + 1)
@@ -63,7 +63,7 @@ class Lexical:
 
     def signals(self) -> dict[str, Signal]:
         own = self._corpus.best_of_turn(self.by_passage)
-        complete = self._corpus.best_of_turn(self._matched) >= self._wanted
+        complete = self._is_specific & (self._corpus.best_of_turn(self._matched) >= self._wanted)
         return {
             "lexical": Signal(own, "lexical", own > 0),
             # Holding the whole query, such as a ticket's number, is worth more than the sum of its words.
