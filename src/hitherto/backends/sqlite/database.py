@@ -47,7 +47,7 @@ class Database:
         self._idle: list[apsw.Cursor] = []
         self._write_lock = threading.RLock()
         self._file = self._locate(create=create)
-        self._writer = self._connect(self._file)
+        self._writer = self._connect()
         try:
             self._prepare(create=create)
         except BaseException:
@@ -123,9 +123,9 @@ class Database:
             raise schema.not_a_store(self._path)
         return str(file)
 
-    def _connect(self, file: str) -> apsw.Connection:
+    def _connect(self) -> apsw.Connection:
         try:
-            connection = apsw.Connection(file, statementcachesize=200)
+            connection = apsw.Connection(self._file, statementcachesize=200)
         except apsw.Error as error:
             raise self._fault(error) from error
         connection.set_busy_handler(_keep_waiting)
@@ -166,11 +166,10 @@ class Database:
                     raise
 
     def _new_reader(self) -> apsw.Cursor:
+        if self._closed:
+            raise self._fault(apsw.ConnectionClosedError("the store is closed"))
+        connection = self._connect()
         try:
-            if self._closed:
-                raise apsw.ConnectionClosedError("closed")
-            # Not the writer's own file name: asking it fails while another thread writes.
-            connection = self._connect(self._file)
             connection.execute(f"PRAGMA query_only = ON; PRAGMA mmap_size = {_MAPPED_BYTES}").fetchall()
         except apsw.Error as error:
             raise self._fault(error) from error

@@ -35,7 +35,7 @@ class FactSearch:
         as_known: Instant,
     ) -> None:
         self._request, self._corpus = request, corpus
-        self._now, self._offset = request.now or (as_of, corpus.latest_offset if corpus.size else 0)
+        self._now, self._offset = request.asked_at(as_of, corpus.latest_offset if corpus.size else 0)
         # A question that is asked on a day knows what was said that day.
         present = Instant(period_end(self._now) - 1)
         moment = min(present, as_of) if request.as_of else present
