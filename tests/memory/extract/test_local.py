@@ -64,6 +64,11 @@ def test_a_statement_fills_its_slots(said, text, claims):
     I avoid gluten. => not eats gluten
     doc took me off insulin and put me on Ozempic => medication insulin (ended); medication Ozempic (began)
     Our dog Max passed away. => pet Max (ended)
+    I'm done with yoga. => hobby yoga (ended)
+    No more running. => hobby running (ended)
+    My migraines have stopped. => condition migraines (ended)
+    The doctor stopped my ramipril. => medication ramipril (ended)
+    We gave the rabbits away. => pet rabbits (ended)
 """)
 def test_tense_and_negation_decide_the_kind(said, text, claims):
     assert said(text) == claims
@@ -141,6 +146,7 @@ def test_what_is_asked_ordered_wished_or_supposed_makes_no_claim(extract, text):
     I didn't get the job at Larch.
     I cook vegan meals.
     I have a car.
+    I'm driving my mum's Yaris this week.
     I'm in my late 40s.
     I have a job interview at Larch.
 """)
@@ -259,11 +265,11 @@ def test_the_course_fixture_gives_its_facts(said, shared):
         for claim in said(turn["text"], role=turn.get("role", "agent"))
     }
     assert found >= {
-        "employer Northwind Labs", "employer Calico Systems (plan)", "employer Northwind (ended)", "partner Sam",
+        "employer Northwind Labs", "employer Calico Systems (plan)", "employer Northwind (ended)",
         "Sam: occupation nurse", "diet vegetarian", "diet pescatarian", "not eats meat", "eats fish (began)",
         "not drinks coffee", "drinks coffee", "response_style detailed", "response_style short",
         "commute cycling (past)", "commute train", "intolerance gluten (began)", "phone 07700 900412",
-        "address 47 Halloway Road, Bristol", "procedure weekly report (procedure)",
+        "address 47 Halloway Road, Bristol", "procedure weekly report (procedure)", "partner Sam",
     }  # fmt: skip
     assert not any(claim.startswith("home Berlin") for claim in found)
 

@@ -43,9 +43,6 @@ def forget_requests(text: str) -> Iterator[ForgetRequest]:
     for found in _REQUEST.finditer(unquoted):
         target = text[slice(*found.span("target"))].strip()
         own = bool(_OWN.match(target))
-        if found["forget"]:
-            meant = own or of_storing or target[:1].isupper()
-        else:
-            meant = own and of_storing
+        meant = (own and of_storing) or (found["forget"] and (own or of_storing or target[:1].isupper()))
         if (meant or found["told"] or found["memory"]) and not _NO_TARGET.match(target):
             yield ForgetRequest(target, Span(*found.span("request")))

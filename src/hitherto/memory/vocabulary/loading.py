@@ -11,9 +11,9 @@ from hitherto.errors import FileError, shown
 from hitherto.memory.vocabulary.patterns import parse_pattern
 from hitherto.memory.vocabulary.slots import Implied, Role, Slot, Value, Vocabulary
 
-_FILES = ("classes", "names", "roles", "slots")
+_FILES = ("classes", "names", "roles", "endings", "slots")
 _CHOICES = {"cardinality": ("one", "many"), "decay": ("pinned", "state", "event", "procedure")}
-_LISTS = {"asked", "said", "implies", "excludes", "ends_with", "refines", "words"}
+_LISTS = {"asked", "said", "things", "implies", "excludes", "ends_with", "refines", "words"}
 _TYPES: dict[str, type] = {"names": bool, "denies": bool, "values": dict} | dict.fromkeys(_LISTS, list)
 
 Table = dict[str, Any]
@@ -30,7 +30,7 @@ def _built_in() -> Vocabulary:
 
 
 def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
-    tables: Table = {"slots": {}, "roles": {}, "classes": {}}
+    tables: Table = {"slots": {}, "roles": {}, "classes": {}, "endings": {}}
     # Classes are read first, so that each file's patterns can be checked against them.
     built_in = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
     for path in (*built_in, *map(Path, paths)):
@@ -43,7 +43,7 @@ def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
         except (OSError, ValueError) as error:
             raise FileError(f"The vocabulary {path} can't be used: {error}", "bad_vocabulary") from error
     return Vocabulary(
-        {name: _slot(name, table) for name, table in tables["slots"].items()},
+        {name: _slot(name, table, tables) for name, table in tables["slots"].items()},
         {name: Role(name, **_frozen(table)) for name, table in tables["roles"].items()},
         {name: _entries(words) for name, words in tables["classes"].items()},
     )
@@ -58,7 +58,7 @@ def _add_role(tables: Table, name: str, words: list[str]) -> None:
 
 def _check_patterns(file: Table, tables: Table) -> None:
     for name, table in file.get("slots", {}).items():
-        for text in table.get("said", ()):
+        for text in _patterns(table, tables):
             for missing in parse_pattern(name, text).classes() - tables["classes"].keys():
                 raise ValueError(
                     f"{text!r} names the class {shown(missing)}. List its words under [classes]."
@@ -88,6 +88,7 @@ def _checked(file: Table, so_far: Table) -> Table:
             _check_fields(f"slots.{name}.values.{value}", rules, Value)
     for name, table in file.get("roles", {}).items():
         _check_fields(f"roles.{name}", table, Role)
+    _check_fields("endings", file.get("endings", {}), Slot)
     for name, words in file.get("classes", {}).items():
         if not isinstance(words, list) or not all(isinstance(word, str) for word in words):
             raise ValueError(f"classes.{name} must be a list of strings.")
@@ -110,9 +111,16 @@ def _check_fields(place: str, table: object, shape: type) -> None:
             raise ValueError(f"{place}.{key} is {shown(value)}. Use one of: {', '.join(_CHOICES[key])}.")
 
 
-def _slot(name: str, table: Table) -> Slot:
+def _slot(name: str, table: Table, tables: Table) -> Slot:
     values = {key.casefold(): Value(**_frozen(rules)) for key, rules in table.get("values", {}).items()}
-    return replace(Slot(name, **_frozen(table)), values=values)
+    return replace(Slot(name, **_frozen(table)), values=values, said=_patterns(table, tables))
+
+
+def _patterns(slot: Table, tables: Table) -> tuple[str, ...]:
+    """A slot's own patterns, and the common endings for its classes of things."""
+    wanted = "{value:" + "|".join(slot.get("things", ())) + "}"
+    endings = tables["endings"]["said"] if slot.get("things") else ()
+    return (*slot.get("said", ()), *(f"ended: {each.replace('{value}', wanted, 1)}" for each in endings))
 
 
 def _frozen(table: Table) -> Table:

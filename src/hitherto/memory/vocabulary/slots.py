@@ -38,6 +38,7 @@ class Slot:
     decay: Literal["pinned", "state", "event", "procedure"] = "state"
     asked: tuple[str, ...] = ()
     said: tuple[str, ...] = ()
+    things: tuple[str, ...] = ()  # the classes of its values, by which the common endings find the slot
     implies: tuple[Implied, ...] = ()
     excludes: tuple[str, ...] = ()  # slots that can't hold the same value: likes and dislikes
     ends_with: tuple[str, ...] = ()  # slots that are stale once this one ends: an employer's occupation

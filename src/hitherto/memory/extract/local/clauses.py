@@ -131,7 +131,10 @@ class Clauses:
             return None
         if link in _LISTING and self._found and self._found[-1].shape != "fragment":
             ahead = [token.word for token in self._sentence[start : start + 4]]
-            if not (_RESTARTS.intersection(ahead[:1]) or (link == "," and "now" in ahead)):
+            if not (
+                _RESTARTS.intersection(ahead[:1])
+                or (link == "," and ("now" in ahead or ahead[:2] == ["no", "more"]))
+            ):
                 return None
         return _fragment(start)
 

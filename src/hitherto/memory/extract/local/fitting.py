@@ -1,6 +1,7 @@
 """Whether one phrase of a clause has the shape that a pattern asks for, and which words it then gives."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.classes import Classes
@@ -78,6 +79,8 @@ class Fitter:
             each.content or each.time or each.counts for each in tokens
         ):
             return False
+        if any(two.word == "'s" and "role" in self._classes.of(one) for one, two in pairwise(tokens[:-1])):
+            return False  # "my sister's car" is hers
         kinds = self._classes.of_head(tokens) | _shapes(phrase, tokens)
         if not kinds.isdisjoint(shape.unwanted):
             return False

@@ -12,11 +12,11 @@ from hitherto.memory.extract.local.verbs import after_adverbs
 from hitherto.memory.extract.local.words import listed
 from hitherto.memory.vocabulary.patterns import PREPOSITIONS
 
-_FRAGMENT_WORDS = 10
+_FRAGMENT_WORDS = 12
 _LABEL_WORDS = 4
 # With one of these, a piece is a statement and not a heading: "Vegan now".
 _SELF_STANDING = listed(
-    "now here btw fyi still only not no again too also since currently originally allergic"
+    "now here btw fyi still only not no again too also since currently originally allergic back"
 )
 _REPEATING = listed("only no just")
 _FINITE = words.AUXILIARIES - {"do", "may"}
@@ -31,6 +31,13 @@ def readings(
         return
     if completed := _labelled(frame, clause.link) if frame.behind else _answering(frame, question):
         yield replace(statement, frame=completed), False
+    if "no more" in frame.said:
+        ended = replace(clause, verb=replace(clause.verb, lemma="quit", tense="past"))
+        phrases = [
+            replace(each, negated=False, tokens=[t for t in each.tokens if t.word != "more"])
+            for each in frame.phrases
+        ]
+        yield replace(statement, clause=ended, frame=replace(frame, verb="quit", phrases=phrases)), True
     first = statement.sentence[clause.start].word
     marked = frame.said & _SELF_STANDING or any(phrase.lead in ("at", "on") for phrase in frame.phrases)
     linked = (clause.link == "as" and clause.start == 1) or (clause.link == "," and in_a_list)

@@ -24,7 +24,7 @@ _PARTICLES_BEFORE_OF = listed("out instead off outside")
 
 @dataclass(slots=True, eq=False)
 class Phrase:
-    """`lead` is its preposition, "" for an object, "@" for a time, or "every" for how often. `tokens` has no determiner."""
+    """`lead` is its preposition, "" for an object, "@" for a time, or "every" for how often."""
 
     lead: str = ""
     tokens: list[Token] = field(default_factory=list)

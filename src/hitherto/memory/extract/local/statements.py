@@ -107,8 +107,11 @@ class Statements:
                 return Mention("pronoun", "she", span=span_of(who[:1]))
             found = self._people.read(sentence, index - (sentence.at(index - 1).word == "my"))
             return found[0] if found else None
-        if match.pattern.change == "request":
-            return SPEAKER
+        changed = match.pattern.change in ("began", "ended") and statement.frame.phrases
+        if match.pattern.change == "request" or (
+            changed and statement.frame.phrases[0].determiner.word == "my" and not shape
+        ):
+            return SPEAKER  # "They stopped my tablets"
         if shape is None:
             return subject.person
         if subject.person:

@@ -73,7 +73,8 @@ class TurnReader:
         if any(phrase.lead == "every" for phrase in phrases):
             said.add("<frequency>")
         thing = Phrase("", stance.subject.thing) if stance.subject.thing else None
-        personal = stance.subject.person is not None
+        others = [token.word for token in stance.subject.thing] in (["they"], ["someone"])
+        personal = stance.subject.person is not None or (others and "my" in said)
         frame = Frame(
             clause.verb.lemma, phrases, thing, personal, said, self._said, self._context, self._behind
         )
