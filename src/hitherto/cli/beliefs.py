@@ -33,15 +33,17 @@ def model_options(callback: Callable[..., None]) -> Callable[..., None]:
     options = [
         embedder_option,
         click.option(
-            "--extractor", metavar="MODEL",
-            help="local, BASE_URL#MODEL, or none to make no facts. The default is HITHERTO_EXTRACTOR, else local.",
+            "--extractor",
+            metavar="MODEL",
+            help="local, BASE_URL#MODEL, or none. The default is HITHERTO_EXTRACTOR, else local.",
         ),
-        click.option("--vocabulary", metavar="FILE", help="More slots, as TOML. The default is HITHERTO_VOCABULARY."),
+        click.option("--vocabulary", metavar="FILE", help="More slots. The default is HITHERTO_VOCABULARY."),
         click.option(
-            "--forget", type=click.Choice(["auto", "ask"]),
-            help="With ask, every request to forget waits to be confirmed. The default is HITHERTO_FORGET, else auto.",
+            "--forget",
+            type=click.Choice(["auto", "ask"]),
+            help="With ask, every request to forget is pending. The default is HITHERTO_FORGET, else auto.",
         ),
-    ]  # fmt: skip
+    ]
     for option in reversed(options):
         callback = option(callback)
     return callback
@@ -122,9 +124,8 @@ def _explanation(explanation: Explanation) -> None:
         for stage, (outcome, why) in decision.summary().items():
             say(f"  {stage:<10} {outcome}: {why}")
     for evidence in () if explanation.decisions else fact.evidence:
-        say(
-            f"From {evidence.source}, {evidence.said}: {evidence.quote or evidence.reference or 'no evidence given'}"
-        )
+        words = evidence.quote or evidence.reference or "no evidence given"
+        say(f"From {evidence.source}, {evidence.said}: {words}")
     endings = [
         *(f"Replaced: {dated(each)}" for each in explanation.replaced),
         *(f"Replaced by: {dated(each)}" for each in explanation.replaced_by),
@@ -143,7 +144,8 @@ def _profile(profile: Profile) -> None:
 @show.register
 def _processed(done: Processed) -> None:
     say(
-        f"{done.processed:,} processed, with {done.claims:,} claims; {done.pending:,} pending, of which {done.failed:,} failed."
+        f"{done.processed:,} processed, with {done.claims:,} claims; "
+        f"{done.pending:,} pending, of which {done.failed:,} failed."
     )
     show_model_use(done)
     for note in done.notes:

@@ -33,7 +33,7 @@ def decisions(store: Store, session: str | None) -> Iterator[Statement]:
 
 
 def fact_with_row(beliefs: Beliefs, row: str) -> Fact:
-    """The fact that a row is evidence for. A row that was given an end has a successor with the same words."""
+    """The fact that a row is evidence for. A row that was given an end has a successor with its words."""
     entry = entries_of(beliefs.store.log, row)[0]
     facts = list(beliefs.every(entry[ENTITY], entry[RELATION]))
     same_row = (fact for fact in facts if any(each.row == address(entry).hex() for each in fact.evidence))
@@ -45,7 +45,8 @@ def fact_with_row(beliefs: Beliefs, row: str) -> Fact:
     if fact := next(same_row, None) or next(same_words, None):
         return fact
     raise NotFound(
-        f"The row {row} ({shown(entry[VALUE])}) holds at no time: it was withdrawn or overruled. The log shows it.",
+        f"The row {row} ({shown(entry[VALUE])}) holds at no time: it was withdrawn or overruled. "
+        "The log shows it.",
         "no_such_fact",
     )
 

@@ -16,7 +16,7 @@ UNSCRUBBED = "A long read kept erased bytes in the file's log. db.process() or `
 
 @dataclass(frozen=True)
 class Erased:
-    """Counts of what an erasure removed or masked. `scrubbed` is false while the file may still hold bytes."""
+    """Counts of what was removed or masked. `scrubbed` is false while the file may still hold bytes."""
 
     facts: int = 0
     rows: int = 0
@@ -43,7 +43,8 @@ class ForgetRequest:
         if self.status == "pending":
             return f"{asked} is pending. db.forget_requests() or `hitherto requests` lists what it may mean."
         if self.status != "done":
-            return f"{asked} {'matches no fact' if self.status == 'unmatched' else 'was declined'}. Nothing was erased."
+            reason = "matches no fact" if self.status == "unmatched" else "was declined"
+            return f"{asked} {reason}. Nothing was erased."
         done = f"{asked} was carried out. Facts erased: {erased.facts:,}; turns masked: {erased.turns:,}."
         return done if erased.scrubbed else f"{done} {UNSCRUBBED}"
 

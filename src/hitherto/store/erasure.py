@@ -42,7 +42,7 @@ class Erasure:
         self._eraser.rewrite_turn(stored, replace(stored.turn, text=text, metadata=metadata), pack(text))
 
     def delete_rows(self, is_target: Callable[[Entry], bool]) -> int:
-        """Delete and count the entries that are targets. A value that one had superseded does not come back."""
+        """Delete and count the targets. A value that one of them had superseded does not come back."""
         targets = {position: entry for position, entry in self._entries() if is_target(entry)}
         self._eraser.delete_entries(list(targets))
         log = self._transaction.log(self._store.scope)

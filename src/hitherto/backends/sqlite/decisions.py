@@ -97,7 +97,8 @@ class SqliteDecisionWriter(_Records):
     def lease(self, after: int, limit: int, *, now: int, until: int, attempts_below: int) -> list[Job]:
         rows = self._connection.execute(
             """UPDATE job SET leased_until = ?5 WHERE turn IN (
-                   SELECT turn FROM job WHERE scope = ?1 AND turn > ?2 AND leased_until <= ?4 AND attempts < ?6
+                   SELECT turn FROM job
+                   WHERE scope = ?1 AND turn > ?2 AND leased_until <= ?4 AND attempts < ?6
                    ORDER BY turn LIMIT ?3)
                RETURNING turn, claims, attempts, error""",
             (self._scope, after, limit, now, until, attempts_below),

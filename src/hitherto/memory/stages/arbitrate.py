@@ -60,18 +60,10 @@ class _Dispute:
             return Ruling("none", why="an end with no date is not filed until it has happened")
         # The rows that it closes already tell the story, unless it gives a start too.
         terms = () if closed and end.anchored.at is None else _as_stated(end)
-        if terms and end.anchored.at is None:
+        if terms and terms[0].at.unknown:
             # The store keeps one version of a statement, so all that tell this past must give one end.
-            told = (
-                each
-                for each in self._all
-                if each.is_end and each.anchored.at is None and self._is_twin(each, end)
-            )
-            terms = (
-                (min(term for each in told for term in _as_stated(each) if term.at.unknown),)
-                if terms[0].at.unknown
-                else terms
-            )
+            twins = (each for each in self._all if each.is_end and self._is_twin(each, end))
+            terms = (min(term for each in twins for term in _as_stated(each) if term.at.unknown),)
         why = "it ends what was said before" if closed else "it arrives already ended, and displaces nothing"
         return Ruling("end", terms, self._cardinality(end), why, closed, end.anchored.until)
 

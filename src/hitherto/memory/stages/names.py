@@ -15,7 +15,8 @@ _SHORT_FORMS = """
     katherine kate katie kathy kit; lawrence larry; margaret maggie meg peggy; michael mike mick mikey;
     natalie nat; nathaniel nate; nicholas nick; patricia trish patty; patrick paddy; rebecca becky becca;
     richard rick dick richie; robert bob bobby robbie; sharon shaz; stephen steve; steven steve;
-    susan sue susie; theodore ted teddy; thomas tom tommy; victoria vicky tori; william bill billy; zachary zack
+    susan sue susie;
+    theodore ted teddy; thomas tom tommy; victoria vicky tori; william bill billy; zachary zack
 """
 _FULL_NAMES: dict[str, set[str]] = {}
 for _line in _SHORT_FORMS.split(";"):

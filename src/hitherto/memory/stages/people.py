@@ -21,7 +21,7 @@ _KINDS_OF_ONE = (
 
 
 class Named(NamedTuple):
-    """A name in a statement. `slot` is what its bearer is to `owner`: "" if not said, `SELF` for themselves."""
+    """A name in a statement. `slot` is what its bearer is to `owner`: "" if not said, or `SELF`."""
 
     name: str
     slot: str = ""
