@@ -33,14 +33,14 @@ class Found(NamedTuple):
     answers: bool
     # It held at the time that the part asks about.
     timely: bool
-    coverage: float
-    # How far it lies from that time.
+    closeness: tuple[float, int]
+    # How far it lies from the time asked about.
     distance: int
 
     @property
     def settles(self) -> bool:
         """Whether it accounts for enough of the question to change which turns are returned."""
-        return self.answers and self.coverage > 0.5
+        return self.answers and self.closeness[0] > 0.5
 
 
 @dataclass
@@ -93,24 +93,13 @@ class Finder:
         found = []
         for fact in dict.fromkeys([*proposals.found, *of_turns]):
             candidate = judge.candidate(fact, of_turns, decay(fact, lexicon.slot(fact.slot).decay, now))
-            # The best turn's facts may answer in other words. Those of the next best must share some.
-            by_meaning = candidate.turn == 1 or (candidate.turn and not asked.slots)
-            bears = candidate.coverage > 0 or (candidate.subject and (by_meaning or candidate.slot))
+            bears = judge.bears(candidate)
+            # An ended fact of a leading turn is kept too, so that the turn can be marked.
             if bears or (fact.superseded and candidate.turn):
                 why = tuple(dict.fromkeys(proposals.found.get(fact, ["fact"])))
-                timely = bool(bears) and candidate.time > 0
-                found.append(
-                    Found(
-                        fact,
-                        self._beliefs.store.scope,
-                        rank(candidate),
-                        why,
-                        judge.answers(candidate),
-                        timely,
-                        candidate.coverage,
-                        judge.distance(fact, now),
-                    )
-                )
+                fit = judge.answers(candidate), bears and candidate.time > 0, judge.closeness(candidate)
+                scope = self._beliefs.store.scope
+                found.append(Found(fact, scope, rank(candidate), why, *fit, judge.distance(fact, now)))
         return found, proposals.subjects
 
 
@@ -124,9 +113,9 @@ def gather(by_scope: Iterable[list[list[Found]]]) -> Findings:
         answers = [found for found in part if found.answers and found.timely]
         # Asked whether one likes jazz, the other things that one likes are no answer.
         fullest = {
-            found.fact.slot: found.coverage for found in sorted(answers, key=lambda found: found.coverage)
+            found.fact.slot: found.closeness for found in sorted(answers, key=lambda found: found.closeness)
         }
-        answers = [found for found in answers if found.coverage == fullest[found.fact.slot]]
+        answers = [found for found in answers if found.closeness == fullest[found.fact.slot]]
         others = [found for found in part if found.answers and not found.timely]
         findings.answered_parts += bool(answers or others)
         findings.open_parts += not (answers or others)
@@ -152,5 +141,5 @@ def _in_turn(parts: list[list[Found]]) -> list[Found]:
 def best_fact(beliefs: Beliefs, reading: FactReading, words: str) -> Fact | None:
     """The fact that some words most likely mean, of any time."""
     found = chain(*Finder(beliefs, reading).find(words, beliefs.as_of, 0, []))
-    best = max(found, key=lambda each: (each.answers, each.coverage, each.score), default=None)
+    best = max(found, key=lambda each: (each.answers, each.closeness, each.score), default=None)
     return best.fact if best else None

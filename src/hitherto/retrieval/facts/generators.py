@@ -1,5 +1,6 @@
 """The generators that propose facts: by slot and by words, by named entity, and along typed edges."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
@@ -19,6 +20,7 @@ from hitherto.text.tokenizer import tokens
 MOST_WORDS, ROWS_FOR_A_WORD, MOST_ENTITIES, MOST_RELATIONS = 8, 12, 6, 40
 # Longer words are sought by their start, which finds their other forms.
 _WHOLE_WORD, _LONGEST_ENDING = 4, 3
+_LONE_NAME = re.compile(r"\b[A-Z]\w+\b(?! [A-Z]\w)")
 
 
 class Proposals(NamedTuple):
@@ -89,7 +91,8 @@ class Generators:
     def _entities(self, asked: Asked) -> tuple[list[str], set[int]]:
         """The entities that a part names, in full or by their first word, and the terms that do it."""
         words, present = asked.words[:MOST_WORDS], {*tokens(asked.text), *asked.words}
-        capitalised = {word for word in words if word.title() in asked.text}
+        # A first name alone may stand for a whole one, but not beside another surname.
+        capitalised = {word for name in _LONE_NAME.findall(asked.text) for word in tokens(name)}
         matches: dict[str, set[str]] = {}
         for wanted in [*pairwise(words), *zip(words)]:
             for entity in self._log.entities_with(wanted, MOST_RELATIONS):

@@ -55,6 +55,17 @@ class Judge:
             return False
         return candidate.coverage == 1 and self._lexicon.slot(candidate.fact.slot).decay != "event"
 
+    def bears(self, candidate: Candidate) -> bool:
+        """Whether it is on the topic. The best turn's facts may be so in other words."""
+        if not candidate.subject:
+            return candidate.coverage > _MOST_OF_IT or bool(candidate.coverage and candidate.turn)
+        by_meaning = candidate.turn == 1 or (candidate.turn and not self._asked.slots)
+        return bool(candidate.coverage or candidate.slot or by_meaning)
+
+    def closeness(self, candidate: Candidate) -> tuple[float, int]:
+        """How much of the question it accounts for, and how many of those words are in its value."""
+        return candidate.coverage, len(self._wanted.intersection(phrase(candidate.fact.value)))
+
     def distance(self, fact: Fact, now: Instant) -> int:
         start, end = self._asked.period or (now.micros, now.micros)
         return max(fact.at.micros - end, start - fact.until.micros if fact.until else 0, 0)

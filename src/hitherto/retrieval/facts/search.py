@@ -22,6 +22,8 @@ FEWEST_FACTS = 10
 _SHARE_OF_HITS = 4
 # Of a fact that was said very often, this many of the latest turns gain from it.
 _SUPPORTED_TURNS = 3
+# Where no change over time is to be settled, a fact adds little to what its turn's own words show.
+_WITH_NO_RIVAL = 0.4
 
 
 class FactSearch:
@@ -103,13 +105,15 @@ class FactSearch:
         return None if stored is None else self._corpus.place(scope, stored.number)
 
     def support(self) -> dict[int, float]:
-        """For turns of the corpus: 1 if they state an answer, but -1 if they state one as of another time."""
+        """For turns of the corpus: up to 1 if they state an answer, but -1 if one of another time."""
         findings = self._findings
         answers = [found for found in findings.believed if found.settles]
         outdone = (
             [found for found in findings.untimely if found not in findings.last_resort] if answers else []
         )
-        return dict.fromkeys(self._places(answers), 1.0) | dict.fromkeys(self._places(outdone), -1.0)
+        return dict.fromkeys(self._places(answers), 1.0 if outdone else _WITH_NO_RIVAL) | dict.fromkeys(
+            self._places(outdone), -1.0
+        )
 
     def _places(self, found: list[Found]) -> Iterator[int]:
         for each in found:
