@@ -22,6 +22,8 @@ FEWEST_FACTS = 10
 _SHARE_OF_HITS = 4
 # Of a fact that was said very often, this many of the latest turns gain from it.
 _SUPPORTED_TURNS = 3
+# Where no change over time is to be settled, a fact adds little to what its turn's own words show.
+_WITH_NO_RIVAL = 0.4
 
 
 class FactSearch:
@@ -35,7 +37,7 @@ class FactSearch:
         as_known: Instant,
     ) -> None:
         self._request, self._corpus = request, corpus
-        self._now, self._offset = request.now or (as_of, corpus.latest_offset if corpus.size else 0)
+        self._now, self._offset = request.asked_at(as_of, corpus.latest_offset if corpus.size else 0)
         # A question that is asked on a day knows what was said that day.
         present = Instant(period_end(self._now) - 1)
         moment = min(present, as_of) if request.as_of else present
@@ -103,13 +105,15 @@ class FactSearch:
         return None if stored is None else self._corpus.place(scope, stored.number)
 
     def support(self) -> dict[int, float]:
-        """For turns of the corpus: 1 if they state an answer, but -1 if they state one as of another time."""
+        """For turns of the corpus: up to 1 if they state an answer, but -1 if one of another time."""
         findings = self._findings
-        answers = [found for found in findings.believed if found.answers]
+        answers = [found for found in findings.believed if found.settles]
         outdone = (
             [found for found in findings.untimely if found not in findings.last_resort] if answers else []
         )
-        return dict.fromkeys(self._places(answers), 1.0) | dict.fromkeys(self._places(outdone), -1.0)
+        return dict.fromkeys(self._places(answers), 1.0 if outdone else _WITH_NO_RIVAL) | dict.fromkeys(
+            self._places(outdone), -1.0
+        )
 
     def _places(self, found: list[Found]) -> Iterator[int]:
         for each in found:
@@ -124,7 +128,7 @@ class FactSearch:
         marked = [replace(hit, superseded=True) if hit.turn.id in outdated else hit for hit in turns]
         if self._request.by_session:
             return list(marked)
-        answers = [found for found in findings.believed if found.answers] + findings.last_resort
+        answers = [found for found in (*findings.believed, *findings.last_resort) if found.settles]
         # A fact that only repeats a turn does not cost another turn its place.
         earns_a_place = self._adds_to_turns or findings.answered_parts > 1 or len(marked) < k
         turnless = sum(found.fact.evidence[0].turn is None for found in answers)
