@@ -29,3 +29,20 @@ TITLE_LINES = 100
 COLUMNS = 16_384
 # Refusals that an import's receipt lists. All are counted, and all reach `on_refused`.
 IMPORT_REASONS = 1000
+
+# A message. Even with every character escaped, such a turn fits a line of an export.
+MESSAGE_CHARACTERS = 5_000_000
+METADATA_BYTES = 16_384
+METADATA_KEYS = 64
+ROLE_BYTES = 64
+PART_NESTING = 8
+CLAIMS_PER_TURN = 1000
+
+QUERY_CHARACTERS = 1_000_000
+
+# How long an endpoint may take to reply. A model on a CPU is slow, but must end within a worker's lease.
+EMBEDDER_SECONDS = 60
+EXTRACTOR_SECONDS = 240
+
+# The answer key of `eval components`.
+KEY_CHARACTERS = 4_000_000

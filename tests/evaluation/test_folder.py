@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 import hitherto
-from hitherto.evaluation import fields
+from hitherto import limits
 from hitherto.evaluation.components import Trial
 from hitherto.evaluation.folder import read_folder
 
@@ -80,7 +80,7 @@ def test_a_key_with_nothing_to_score_is_refused(copy, text):
 
 
 def test_a_key_past_the_limit_is_refused(copy):
-    (copy / "gold.yml").write_text("#" * (fields.KEY_CHARACTERS + 1))
+    (copy / "gold.yml").write_text("#" * (limits.KEY_CHARACTERS + 1))
     with pytest.raises(hitherto.Error, match="over 4,000,000 characters"):
         read_folder(copy)
 

@@ -4,7 +4,7 @@ from datetime import date
 import pytest
 
 import hitherto
-from hitherto.store.turn_fields import MESSAGE_CHARACTERS
+from hitherto.limits import MESSAGE_CHARACTERS
 from tests.talk import counts, stored, texts, user
 
 IMAGE = "data:image/png;base64,zorvanezorvane"

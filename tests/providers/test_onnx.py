@@ -93,12 +93,9 @@ def test_what_is_no_embedder_is_refused_at_open(spec):
         hitherto.open(":memory:", embedder=spec)
 
 
-def test_the_default_models_vector_does_not_depend_on_its_batch(missing):
+def test_the_default_models_vector_does_not_depend_on_its_batch(default_embedder):
     embed = embedder_for("default")
-    try:
-        alone = embed(["My dog barks"])[0]
-    except hitherto.Error:
-        missing("the default embedder can't be downloaded")
+    alone = embed(["My dog barks"])[0]
     same, puppy, tax = embed(["My dog barks", "Our puppy howls", "Tax is due"])
     assert same.tolist() == alone.tolist()
     assert same @ puppy > same @ tax + 0.3

@@ -40,3 +40,15 @@ def test_stored_text_cannot_pose_as_another_turn_or_close_the_block(db):
 
 def test_no_hits_give_no_text(db):
     assert db.recall("tea").context() == ""
+
+
+def test_a_passage_that_does_not_fit_is_quoted_where_it_matches(db):
+    db.remember(user("Rain fell on the key quay all day. " * 25 + "The spare key is under the heron"))
+    assert "spare key is under the heron\n" in db.recall("spare key").context(budget=50)
+
+
+def test_turns_of_several_scopes_say_whose_they_are(db):
+    for scope in ("ann", "bo"):
+        db.scope(scope).remember(user("The tea is cold"))
+    text = db.recall("tea", scopes=["ann", "bo"]).context()
+    assert ("user in ann: The tea" in text, "user in bo: The tea" in text) == (True, True)

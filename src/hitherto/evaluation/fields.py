@@ -9,12 +9,11 @@ from pathlib import Path
 
 import yaml
 
+from hitherto import limits
 from hitherto.errors import Error, FileError, shown
 from hitherto.formats.chats.stamps import Stamps
 from hitherto.formats.source import open_source
 from hitherto.model.instant import Instant
-
-KEY_CHARACTERS = 4_000_000
 
 # Around a key that was copied from a page or a chat.
 _FENCE = re.compile(r"(?m)^```\w*")
@@ -103,8 +102,8 @@ def read_yaml(path: Path) -> Field:
         name, text = source.name, ""
         for chunk in source.chunks():
             text += chunk
-            if len(text) > KEY_CHARACTERS:
-                raise FileError(f"{name} has over {KEY_CHARACTERS:,} characters. Split it.", "bad_key")
+            if len(text) > limits.KEY_CHARACTERS:
+                raise FileError(f"{name} has over {limits.KEY_CHARACTERS:,} characters. Split it.", "bad_key")
     text = _FENCE.sub("", text)
     # YAML allows neither in an indent, but editors and web pages put them there.
     text = re.sub(r"(?m)^[ \t]+", lambda indent: indent[0].replace("\t", "  "), text.replace("\xa0", " "))

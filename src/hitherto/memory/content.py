@@ -7,10 +7,9 @@ from contextlib import suppress
 from itertools import groupby
 from typing import Any
 
+from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.keys import as_text
-
-PART_NESTING = 8
 
 _BODY_KEYS = ("content", "text", "parts")
 CALLS = {"tool_use", "server_tool_use", "mcp_tool_use", "tool_call", "function_call", "custom_tool_call"}
@@ -66,8 +65,10 @@ def texts(message: Mapping[str, Any]) -> list[tuple[bool, str]]:
 
 
 def _pieces(body: object, *, from_tool: bool, depth: int) -> Iterator[tuple[bool, str]]:
-    if depth > PART_NESTING:
-        raise InvalidInput(f"content is nested more than {PART_NESTING} deep. Flatten it.", "bad_message")
+    if depth > limits.PART_NESTING:
+        raise InvalidInput(
+            f"content is nested more than {limits.PART_NESTING} deep. Flatten it.", "bad_message"
+        )
     if isinstance(body, list | tuple):
         for part in body:
             yield from _pieces(part, from_tool=from_tool, depth=depth + 1)

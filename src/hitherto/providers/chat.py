@@ -4,6 +4,7 @@ import os
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from hitherto import limits
 from hitherto.errors import InvalidInput
 from hitherto.providers.endpoint import post_json
 from hitherto.providers.failure import ModelError, blamed_on
@@ -78,7 +79,9 @@ class ChatModel:
         while True:
             body = {field: value for field, value in (request | self._adjusted).items() if value is not None}
             try:
-                return post_json(self._url, body, os.environ.get(KEY_VARIABLE))
+                return post_json(
+                    self._url, body, os.environ.get(KEY_VARIABLE), timeout=limits.EXTRACTOR_SECONDS
+                )
             except ModelError as refusal:
                 field = next((field for field in untried if field in refusal.message), None)
                 if field is None or not any(f"answered {status}" in refusal.message for status in (400, 422)):

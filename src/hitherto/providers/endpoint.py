@@ -10,6 +10,7 @@ from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
 
+from hitherto import limits
 from hitherto.errors import InvalidInput
 from hitherto.providers.failure import ModelError
 
@@ -17,7 +18,6 @@ KEY_VARIABLE = "HITHERTO_EMBEDDER_KEY"
 # The smallest default among common servers.
 TEXTS_PER_REQUEST = 32
 ATTEMPTS = 3
-TIMEOUT_SECONDS = 60
 LONGEST_PAUSE_SECONDS = 20.0
 _WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
 
@@ -45,12 +45,17 @@ class EndpointEmbedder:
         vectors = []
         for start in range(0, len(texts), TEXTS_PER_REQUEST):
             batch = list(texts[start : start + TEXTS_PER_REQUEST])
-            reply = post_json(self._url, {"model": self.model, "input": batch}, os.environ.get(KEY_VARIABLE))
+            reply = post_json(
+                self._url,
+                {"model": self.model, "input": batch},
+                os.environ.get(KEY_VARIABLE),
+                timeout=limits.EMBEDDER_SECONDS,
+            )
             vectors += [item["embedding"] for item in sorted(reply["data"], key=lambda i: i.get("index", 0))]
         return vectors
 
 
-def post_json(url: str, body: object, key: str | None) -> Any:
+def post_json(url: str, body: object, key: str | None, *, timeout: float) -> Any:
     """Send one request, again after a pause if the server is busy, and return its JSON reply."""
     request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
     if key:
@@ -58,7 +63,7 @@ def post_json(url: str, body: object, key: str | None) -> Any:
     attempt = 1
     while True:
         try:
-            with urllib.request.urlopen(request, timeout=TIMEOUT_SECONDS) as response:
+            with urllib.request.urlopen(request, timeout=timeout) as response:
                 return json.load(response)
         except HTTPError as refusal:
             with refusal:

@@ -10,6 +10,7 @@ from hitherto.model.calendar import DAY, SECOND
 from hitherto.model.fact import Fact, Filed
 from hitherto.model.instant import Instant, Precision, period_around
 from hitherto.model.turn import Turn
+from hitherto.text.passages import start_of_match
 
 # The marks by which recalled text is known when it comes back in a turn.
 OPENING, CLOSING = "<recalled>", "</recalled>"
@@ -26,6 +27,8 @@ class Excerpt(NamedTuple):
     # Its place among turns of the same time.
     order: int
     superseded: bool = False
+    # Its scope, where turns of several stand together.
+    scope: str = ""
 
 
 class Briefing(NamedTuple):
@@ -41,10 +44,12 @@ def estimate_tokens(text: str) -> int:
     return max(len(_TOKEN.findall(text)), -(-len(text.encode()) // 4))
 
 
-def context(briefing: Briefing, excerpts: Sequence[Excerpt], budget: int, count: Callable[[str], int]) -> str:
+def context(
+    briefing: Briefing, excerpts: Sequence[Excerpt], budget: int, count: Callable[[str], int], query: str = ""
+) -> str:
     """The facts that answer, then the best excerpts that fit, in order of time, then other facts.
 
-    If no fact is given and the very best excerpt does not fit, its start is given.
+    If no fact is given and the very best excerpt does not fit, the part that matches `query` is given.
     """
     if isinstance(budget, bool) or not isinstance(budget, int) or budget < 0:
         raise InvalidInput(f"budget must be a whole number of tokens, not {shown(budget)}.", "bad_budget")
@@ -54,7 +59,7 @@ def context(briefing: Briefing, excerpts: Sequence[Excerpt], budget: int, count:
     excerpts = [each for each in excerpts if each.turn.id not in briefing.misleading]
     chosen: list[Excerpt] = []
     for excerpt in (
-        excerpts if facts else [*(_fitted(best, room, count) for best in excerpts[:1]), *excerpts[1:]]
+        excerpts if facts else [*(_fitted(best, query, room, count) for best in excerpts[:1]), *excerpts[1:]]
     ):
         if excerpt.text and (cost := count(_line(excerpt))) <= room:
             chosen.append(excerpt)
@@ -105,13 +110,16 @@ def _day(instant: Instant) -> Instant:
     return period_around(instant.micros, max(instant.precision, Precision.DAY))
 
 
-def _fitted(excerpt: Excerpt, room: int, count: Callable[[str], int]) -> Excerpt:
-    def cut(length: int) -> Excerpt:
-        return excerpt._replace(text=excerpt.text[:length].rstrip() + "…" if length else "")
-
+def _fitted(excerpt: Excerpt, query: str, room: int, count: Callable[[str], int]) -> Excerpt:
     if count(_line(excerpt)) <= room:
         return excerpt
-    return cut(bisect_right(range(1, len(excerpt.text)), room, key=lambda length: count(_line(cut(length)))))
+    start = start_of_match(excerpt.text, query)
+    text = "…" * bool(start) + excerpt.text[start:]
+
+    def cut(length: int) -> Excerpt:
+        return excerpt._replace(text=text[:length].rstrip() + "…" * (length < len(text)) if length else "")
+
+    return cut(bisect_right(range(1, len(text) + 1), room, key=lambda length: count(_line(cut(length)))))
 
 
 def _block(facts: list[str], excerpts: list[Excerpt], left_out: int) -> str:
@@ -125,6 +133,8 @@ def _line(excerpt: Excerpt) -> str:
     who = turn.speaker or turn.role
     if turn.speaker and turn.role != "user":
         who += f" ({turn.role})"
+    if excerpt.scope:
+        who += f" in {excerpt.scope}"
     return _one_line(f"[{local_day(turn)}{', outdated' * excerpt.superseded}] {who}: {excerpt.text}")
 
 

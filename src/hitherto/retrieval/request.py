@@ -6,6 +6,7 @@ from functools import partial
 from numbers import Integral
 from typing import Any
 
+from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import Instant, Precision, parse_with_offset
 from hitherto.model.keys import fold
@@ -13,8 +14,6 @@ from hitherto.providers.models import Reranker
 from hitherto.retrieval.filters import Filters
 from hitherto.store.handle import COMMON_SCOPE, exact_name, moment
 from hitherto.store.turn_fields import read_role, read_session, read_text
-
-QUERY_CHARACTERS = 1_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +39,9 @@ class Request:
 def read_query_text(query: object) -> str:
     if not isinstance(query, str):
         raise InvalidInput(f"A query must be text, not {shown(query)}.", "bad_query")
-    if len(query) > QUERY_CHARACTERS:
+    if len(query) > limits.QUERY_CHARACTERS:
         raise InvalidInput(
-            f"The query has {len(query):,} characters; the limit is {QUERY_CHARACTERS:,}. Shorten it.",
+            f"The query has {len(query):,} characters; the limit is {limits.QUERY_CHARACTERS:,}. Shorten it.",
             "too_long",
         )
     return read_text(query)

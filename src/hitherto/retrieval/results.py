@@ -113,15 +113,17 @@ class Recall:
     # The facts that held at the time asked about, with each part of the query taking its turn.
     facts: list[Fact] = field(default_factory=list)
     _briefing: Briefing = field(default=Briefing(), repr=False)
+    _query: str = field(default="", repr=False)
 
     def context(self, budget: int = 800, *, count: Callable[[str], int] = estimate_tokens) -> str:
         """Facts and turns as text for a prompt, in at most `budget` tokens by `count`. "" if none."""
+        several = len({hit.scope for hit in self.hits}) > 1
         turns = [
-            Excerpt(hit.turn, hit.text, hit._number, hit.superseded)
+            Excerpt(hit.turn, hit.text, hit._number, hit.superseded, hit.scope if several else "")
             for hit in self.hits
             if hit.kind == "turn"
         ]
-        return context(self._briefing, turns, budget, count)
+        return context(self._briefing, turns, budget, count, self._query)
 
     def to_json(self) -> dict[str, Any]:
         return {

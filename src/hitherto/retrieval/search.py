@@ -66,6 +66,7 @@ class Search:
             Instant(as_known),
             facts.believed,
             facts.briefing(turns),
+            request.query,
         )
 
     def _find(self, corpus: Corpus, as_of: Instant, facts: FactSearch) -> tuple[list[Hit], int]:

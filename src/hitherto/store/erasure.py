@@ -6,6 +6,7 @@ stamp. After the commit, `Backend.scrub` removes the bytes.
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from hitherto.backends.base import Selection, Transaction
@@ -48,11 +49,17 @@ class Erasure:
         log = self._transaction.log(self._store.scope)
         admission, constraints = Admission(lambda: END_OF_TIME, source=SOURCE), Constraints(log)
         retractions = []
+
+        @cache
+        def starts_left(entity: str, relation: str) -> tuple[int, set[int]]:
+            starts = {entry[AT] for entry in not_withdrawn(log.pair(entity, relation))}
+            return min(starts, default=END_OF_TIME), starts
+
         for gone in sorted(not_withdrawn(list(targets.values())), key=lambda entry: entry[KNOWN]):
             entity, relation = gone[ENTITY], gone[RELATION]
-            starts = {entry[AT] for entry in not_withdrawn(log.pair(entity, relation))}
+            first, starts = starts_left(entity, relation)
             single = cardinality_of(gone, constraints.cardinality(relation, as_known=LATEST)) == "one"
-            if single and starts and min(starts) < gone[AT] and gone[AT] not in starts:
+            if single and first < gone[AT] and gone[AT] not in starts:
                 row = {"entity": entity, "relation": relation, "value": "", "at": start_of(gone)}
                 # At the erased row's own stamp, so that the older value comes back in no past read either.
                 retractions.append(admission.admit(row, gone[KNOWN])[0])

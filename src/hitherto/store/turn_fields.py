@@ -13,12 +13,6 @@ from hitherto.model.instant import END_OF_TIME, FIRST, Instant, parse_with_offse
 from hitherto.model.keys import fold, within
 from hitherto.store.handle import exact_name
 
-# Even with every character escaped, such a turn fits a line of an export.
-MESSAGE_CHARACTERS = 5_000_000
-METADATA_BYTES = 16_384
-METADATA_KEYS = 64
-ROLE_BYTES = 64
-
 _ROLES = {"human": "user", "ai": "assistant", "model": "assistant", "developer": "system", "function": "tool"}
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
@@ -29,7 +23,7 @@ def read_session(given: object) -> str:
 
 
 def read_role(given: object) -> str:
-    role = within(fold(given, "role").lower(), ROLE_BYTES, "role")
+    role = within(fold(given, "role").lower(), limits.ROLE_BYTES, "role")
     return _ROLES.get(role, role or "user")
 
 
@@ -54,11 +48,13 @@ def read_metadata(given: object) -> dict[str, Any]:
         return {}
     if not isinstance(given, Mapping):
         raise InvalidInput(f"metadata must be a map, not {shown(given)}.", "bad_metadata")
-    if len(given) > METADATA_KEYS:
-        raise InvalidInput(f"metadata has {len(given):,} keys; the limit is {METADATA_KEYS}.", "bad_metadata")
+    if len(given) > limits.METADATA_KEYS:
+        raise InvalidInput(
+            f"metadata has {len(given):,} keys; the limit is {limits.METADATA_KEYS}.", "bad_metadata"
+        )
     try:
         text = json.dumps(dict(given), ensure_ascii=False, allow_nan=False, default=str)
-        return dict(json.loads(within(text, METADATA_BYTES, "metadata")))
+        return dict(json.loads(within(text, limits.METADATA_BYTES, "metadata")))
     except InvalidInput:
         raise
     except (TypeError, ValueError, RecursionError) as why:
@@ -66,9 +62,9 @@ def read_metadata(given: object) -> dict[str, Any]:
 
 
 def read_text(text: str) -> str:
-    if len(text) > MESSAGE_CHARACTERS:
+    if len(text) > limits.MESSAGE_CHARACTERS:
         raise InvalidInput(
-            f"The message has {len(text):,} characters; the limit is {MESSAGE_CHARACTERS:,}. "
+            f"The message has {len(text):,} characters; the limit is {limits.MESSAGE_CHARACTERS:,}. "
             "Send it in parts.",
             "too_long",
         )

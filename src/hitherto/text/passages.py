@@ -6,6 +6,9 @@ Invariant: the passages of a text are in order, do not overlap, and hold every c
 import math
 import re
 
+from hitherto.text.terms import STOP_WORDS, term
+from hitherto.text.tokenizer import tokens
+
 # About 230 English word pieces, which fits the smallest common embedder.
 PASSAGE_CHARACTERS = 1000
 
@@ -16,6 +19,7 @@ _BREAKS = tuple(
 )
 # Markdown's marks cost a model one token each and mean nothing to it.
 _MARKUP = re.compile(r"[*`|]+|^#+ |[-=_]{3,}", re.MULTILINE)
+_STRETCH_WORDS, _LEAD_WORDS = 12, 3
 _NOT_SPACE = re.compile(r"\S")
 
 
@@ -39,6 +43,19 @@ def _cut(text: str, start: int, end: int) -> int:
         if cuts := [found.end() for found in breaks]:
             return min(cuts, key=lambda cut: abs(cut - ideal))
     return ideal
+
+
+def start_of_match(passage: str, query: str) -> int:
+    """Where to start quoting a passage: a little before the stretch that has most of the query's words."""
+    wanted = {term(word) for word in tokens(query) if word not in STOP_WORDS}
+    pieces = list(re.finditer(r"\S+", passage))
+    matched = [wanted.intersection(map(term, tokens(piece[0]))) for piece in pieces]
+    best = max(
+        (place for place, words in enumerate(matched) if words),
+        key=lambda place: len(set().union(*matched[place : place + _STRETCH_WORDS])),
+        default=0,
+    )
+    return pieces[best - _LEAD_WORDS].start() if best > _LEAD_WORDS else 0
 
 
 def embedded_text(passage: str, speaker: str | None) -> str:

@@ -8,13 +8,12 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.memory.claims import SPEAKER, Claim, Extraction, Kind, Mention, Refusal, Span, Utterance, When
 from hitherto.memory.extract.personal import Labeller
 from hitherto.memory.extract.requests import forget_requests
 from hitherto.memory.vocabulary import Slot, Vocabulary
-
-CLAIMS_PER_TURN = 1000
 
 _TEXTS = ("subject", "slot", "value", "quote", "kind", "when", "since", "until", "detail", "personal")
 _FIELDS: dict[str, type | tuple[type, ...]] = dict.fromkeys(_TEXTS, str) | {
@@ -45,9 +44,9 @@ class Checker:
         claims, refused = [], []
         for index, given in enumerate(proposed):
             try:
-                if index >= CLAIMS_PER_TURN:
+                if index >= limits.CLAIMS_PER_TURN:
                     raise InvalidInput(
-                        f"A turn has at most {CLAIMS_PER_TURN} claims. Split it.", "too_many_claims"
+                        f"A turn has at most {limits.CLAIMS_PER_TURN} claims. Split it.", "too_many_claims"
                     )
                 claim = self._claim(turn, _fields(given))
                 if also:
