@@ -18,6 +18,8 @@ SAID = [
     "My husband Ben is a pilot.", "Benjamin lives in Oslo.", "My husband speaks Urdu.",
     "My cousin Benjamin is a vet.",
     "We moved to Leeds.", "Before the move I used to cycle to work.", "I've lived in York since 2019.",
+    "I use Vim.", "I've switched to Emacs.", "I'm off Vim.", "Ben died in March.", "My manager is Tim.",
+    "I keep bees.", "I no longer keep bees.", "My address is 3 Park Road.",
 ]  # fmt: skip
 
 

@@ -11,7 +11,7 @@ from hitherto.memory.stages.names import roots
 from hitherto.memory.stages.values import alike, stems
 from hitherto.memory.statement import Anchored, Deduped, Resolved, Ruling, Statement
 from hitherto.memory.topics import Topics, key
-from hitherto.memory.vocabulary import Vocabulary
+from hitherto.memory.vocabulary import Slot, Vocabulary
 from hitherto.providers.failure import ModelError, blamed_on
 
 # Statements that settle each other, as "after A" and "before B" can, are given up on after this many rounds.
@@ -124,10 +124,10 @@ class Deriving:
         slot = self._vocabulary.slot
 
         def related(other: Statement) -> bool:
-            pair = (statement.slot, other.slot)
-            return (
-                pair[0] == pair[1] or pair[0] in slot(pair[1]).excludes or pair[1] in slot(pair[0]).excludes
-            )
+            if other.slot == statement.slot:
+                return True
+            one, two = slot(statement.slot), slot(other.slot)
+            return _bears_on(one, two) or _bears_on(two, one)
 
         return [other for other in others if related(other) and not other.withdrawn]
 
@@ -178,6 +178,10 @@ class Deriving:
         if not isinstance(decision, shape):
             raise ModelError(f"The stage {name} must return a {shape.__name__}.", "bad_stage")
         return decision
+
+
+def _bears_on(one: Slot, other: Slot) -> bool:
+    return other.name in (*one.excludes, *one.closes, one.hangs_on)
 
 
 def _settled(statement: Statement) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from hitherto.memory.claims import Kind, Mention
 from hitherto.memory.stages.anchor import landmark
+from hitherto.memory.stages.closing import is_habit
 from hitherto.memory.stages.names import roots
 from hitherto.memory.stages.people import Named, names_in, person_slots, speaker_of
 from hitherto.memory.stages.values import stems
@@ -45,7 +46,11 @@ class Topics:
         if self._mentions_someone(statement):
             keys.add(key("people", statement.session))
         entity, claim = statement.entity, statement.claim
-        if not entity or statement.hearsay or claim.kind == Kind.NOTE:
+        if not entity or statement.hearsay:
+            return frozenset(keys)
+        closes = self._vocabulary.slot(claim.slot).closes
+        keys |= self._closing(statement, "closes" if closes else "closable")
+        if closes or claim.kind == Kind.NOTE:
             return frozenset(keys)
         stance = "told" if statement.is_told else "ends" if statement.is_end or claim.negated else "holds"
         keys |= {key("word", entity, stance, stem) for stem in stems(statement.resolved.value)[:KEY_WORDS]}
@@ -87,10 +92,15 @@ class Topics:
     def for_dispute(self, statement: Statement) -> set[int]:
         """Where the statements are that it may repeat, end or be ended by."""
         entity, value = statement.entity, statement.resolved.value
-        if not entity or statement.hearsay or statement.is_told:
+        if not entity or statement.hearsay:
             return set()
         slot = self._vocabulary.slot(statement.slot)
-        keys = {key("slot", entity, "ends", slot.name)}
+        keys = self._closing(statement, "closable" if slot.closes else "closes")
+        if slot.closes or statement.is_told:
+            return keys
+        keys.add(key("slot", entity, "ends", slot.name))
+        hanging = filter(None, [slot.hangs_on, *self._vocabulary.dependants(slot.name)])
+        keys |= {key("slot", entity, "holds", name) for name in hanging}
         if slot.cardinality == "one" or slot.values or not value:
             keys.add(key("slot", entity, "holds", slot.name))
         if slot.cardinality == "many" or statement.is_end or statement.claim.negated:
@@ -98,6 +108,17 @@ class Topics:
                 key("word", entity, stance, stem) for stem in stems(value)[:KEY_WORDS] for stance in _STANCES
             }
         return keys
+
+    def _closing(self, statement: Statement, side: str) -> set[int]:
+        """Where an end that shows no slot, and a value that it may name, find each other."""
+        vocabulary, value = self._vocabulary, statement.resolved.value
+        slot = vocabulary.slot(statement.slot)
+        holds = is_habit(statement) or not (statement.is_told or statement.is_end or statement.claim.negated)
+        ways = [slot] if slot.closes else vocabulary.closers(slot.name) if holds else []
+        marks: set[object] = {family for way in ways for family in vocabulary.families(way, value)}
+        if any(not way.families for way in ways):
+            marks.update(stems(value)[:KEY_WORDS])
+        return {key(side, statement.entity, mark) for mark in marks}
 
     def waiting_for(self, statement: Statement) -> set[int]:
         """Where the statements are whose pronoun, role or date this one may settle."""

@@ -7,6 +7,7 @@ can't see: the end that another statement gives, and that a later word outranks 
 from collections.abc import Sequence
 
 from hitherto.memory.claims import Kind
+from hitherto.memory.stages.closing import as_end, closes, is_habit, outlived
 from hitherto.memory.stages.values import alike, within
 from hitherto.memory.statement import Action, Ruling, Statement, Term
 from hitherto.memory.vocabulary import Value, Vocabulary
@@ -24,12 +25,16 @@ _LATE_NEWS = 60 * DAY
 
 
 def arbitrate(statement: Statement, others: Sequence[Statement], vocabulary: Vocabulary) -> Ruling:
+    statement, *others = (as_end(each, vocabulary) for each in (statement, *others))
+    only_closes = statement.slot in vocabulary.ways
+    if statement.hearsay and only_closes:
+        return Ruling("none", why="it is not first-hand, so it ends nothing")
     if statement.hearsay:
         return Ruling("hearsay", _as_stated(statement), why="it is not first-hand, so it is filed apart")
-    if statement.is_told:
-        return Ruling("add", (Term(statement.start),), why="events and notes are never retired")
+    if statement.is_told and not is_habit(statement):
+        return Ruling("add", (Term(statement.start),), why="events and most notes are never retired")
     dispute = _Dispute([statement, *others], vocabulary)
-    if dispute.only_ends(statement):
+    if only_closes or dispute.only_ends(statement):
         return dispute.of_denial(statement)
     return dispute.of_end(statement) if statement.is_end else dispute.of_state(statement)
 
@@ -67,7 +72,7 @@ class _Dispute:
     """The statements about one subject that may bear on each other."""
 
     def __init__(self, statements: list[Statement], vocabulary: Vocabulary) -> None:
-        self._all = [each for each in statements if not each.is_told and not each.hearsay]
+        self._all = [each for each in statements if (is_habit(each) or not each.is_told) and not each.hearsay]
         self._vocabulary = vocabulary
         self._states = [each for each in self._all if not each.is_end and not self.only_ends(each)]
 
@@ -86,8 +91,8 @@ class _Dispute:
     def of_denial(self, denial: Statement) -> Ruling:
         closed = tuple(state.id for state in self._states if self._end_by(state, denial) is not None)
         if not closed:
-            return Ruling("none", why="nothing was said that it calls off or rules out")
-        return Ruling("end", why="it calls off or rules out what was said before", replaces=closed)
+            return Ruling("none", why="nothing was said that it ends, calls off or rules out")
+        return Ruling("end", why="it ends, calls off or rules out what was said before", replaces=closed)
 
     def _cardinality(self, statement: Statement) -> Cardinality:
         apart = statement.claim.negated or statement.is_undated_plan
@@ -124,6 +129,7 @@ class _Dispute:
     def of_state(self, state: Statement) -> Ruling:
         ends = [(end, other.id) for other in self._all if (end := self._end_by(state, other)) is not None]
         ends += ((end, "") for end in (state.anchored.until, state.ends_by) if end is not None)
+        ends += outlived(state, self._all, self._vocabulary)
         until, _ = min(ends, default=(None, ""))
         rivals = self._rivals(state)
         terms = self._terms(state, rivals, until)
@@ -216,6 +222,8 @@ class _Dispute:
     def _opposes(self, state: Statement, other: Statement) -> bool:
         """Whether `other` says that `state` does not hold."""
         negated, same_slot = other.claim.negated, other.slot == state.slot
+        if other.slot in self._vocabulary.ways:
+            return other.is_end and closes(other, state, self._vocabulary)
         if other.is_end:
             named = within(other.value, state.value) or within(state.value, other.value)
             # To quit a job is not to call off the next one.
@@ -225,7 +233,8 @@ class _Dispute:
             return False
         if negated != state.claim.negated:
             denied, held = (other, state) if negated else (state, other)
-            return same_slot and within(denied.value, held.value)
+            covered = any(alike(kind, held.value) for kind in self._rules(denied).covers)
+            return same_slot and (covered or within(denied.value, held.value))
         if same_slot and (state.is_undated_plan or state.claim.kind == Kind.PROCEDURE):
             return alike(state.value, other.value) and (
                 state.is_undated_plan or state.claim.steps != other.claim.steps

@@ -13,7 +13,20 @@ from hitherto.memory.vocabulary.slots import Implied, Role, Slot, Value, Vocabul
 
 _FILES = ("classes", "names", "roles", "endings", "slots")
 _CHOICES = {"cardinality": ("one", "many"), "decay": ("pinned", "state", "event", "procedure")}
-_LISTS = {"asked", "said", "things", "implies", "excludes", "ends_with", "ties", "refines", "words"}
+_LISTS = {
+    "asked",
+    "said",
+    "things",
+    "implies",
+    "excludes",
+    "ends_with",
+    "ties",
+    "closes",
+    "covers",
+    "families",
+    "refines",
+    "words",
+}
 _TYPES: dict[str, type] = {"names": bool, "denies": bool, "values": dict} | dict.fromkeys(_LISTS, list)
 
 Table = dict[str, Any]
@@ -42,10 +55,12 @@ def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
             _check_patterns(file, tables)
         except (OSError, ValueError) as error:
             raise FileError(f"The vocabulary {path} can't be used: {error}", "bad_vocabulary") from error
+    slots = [_slot(name, table, tables) for name, table in tables["slots"].items()]
     return Vocabulary(
-        {name: _slot(name, table, tables) for name, table in tables["slots"].items()},
+        {slot.name: slot for slot in slots if not slot.closes},
         {name: Role(name, **_frozen(table)) for name, table in tables["roles"].items()},
         {name: _entries(words) for name, words in tables["classes"].items()},
+        {slot.name: slot for slot in slots if slot.closes},
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 from hitherto.memory.vocabulary.wording import Tense, sentence
@@ -20,6 +21,7 @@ class Value:
     """How one value stands to others of its slot. It can't hold beside one that it refines or excludes."""
 
     words: tuple[str, ...] = ()  # other ways to spell it
+    covers: tuple[str, ...] = ()  # its kinds, which are denied with it
     refines: tuple[str, ...] = ()
     excludes: tuple[str, ...] = ()
     implies: tuple[Implied, ...] = ()
@@ -43,6 +45,9 @@ class Slot:
     excludes: tuple[str, ...] = ()  # slots that can't hold the same value: likes and dislikes
     ends_with: tuple[str, ...] = ()  # slots that are stale once this one ends: an employer's occupation
     ties: tuple[str, ...] = ()  # slots that last only as long as this one, where one clause fills both
+    hangs_on: str = ""  # a slot whose next value ends this one: an address does not survive a move
+    closes: tuple[str, ...] = ()  # it is a way to end, which files nothing, and ends values of these slots
+    families: tuple[str, ...] = ()  # classes of things that stand in for each other, as editors do
     values: Mapping[str, Value] = field(default_factory=dict)
 
     def spelled(self, value: str) -> str:
@@ -61,25 +66,43 @@ class Role:
     pronoun: str = ""
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Vocabulary:
-    """Slots, roles, and the classes of words that the slots' patterns name."""
+    """Slots, roles, and the classes of words that patterns name. `ways` only close other slots."""
 
     slots: Mapping[str, Slot]
     roles: Mapping[str, Role]
     classes: Mapping[str, tuple[str, ...]]
+    ways: Mapping[str, Slot]
 
     def slot(self, name: str) -> Slot:
         """The slot so named. One that only a caller knows has many values and reads as its name.
 
         A slot named "favourite_*" stands for "favourite_colour" and all its like.
         """
-        if name in self.slots:
-            return self.slots[name]
+        if known := self.slots.get(name) or self.ways.get(name):
+            return known
         prefix, _, kind = name.replace("_", " ").partition(" ")
         if family := self.slots.get(f"{prefix}_*"):
             return replace(family, name=name, reads=family.reads.replace("*", kind), asked=(kind,))
         return Slot(name, f"have {name.replace('_', ' ')} {{value}}")
+
+    def closers(self, slot: str) -> list[Slot]:
+        """The ways to end that reach a slot."""
+        return [each for each in self.ways.values() if slot in each.closes]
+
+    def dependants(self, slot: str) -> list[str]:
+        return [each.name for each in self._hanging if each.hangs_on == slot]
+
+    def families(self, way: Slot, value: str) -> set[str]:
+        """Those of its families that hold a word of the value."""
+        words = value.casefold().split() if way.families else []
+        spellings = {*words, *(f"*{word[cut:]}" for word in words for cut in range(2, len(word)))}
+        return {name for name in way.families if not spellings.isdisjoint(self.classes.get(name, ()))}
+
+    @cached_property
+    def _hanging(self) -> list[Slot]:
+        return [each for each in self.slots.values() if each.hangs_on]
 
     def implied(self, slot: str, value: str) -> tuple[Implied, ...]:
         """What follows from a fact that is not negated: a vegetarian eats no meat."""

@@ -51,16 +51,28 @@ class Matcher:
         self._classes = classes
         self._fitter = Fitter(classes)
         self._by_verb: dict[str, list[Pattern]] = defaultdict(list)
-        every = [parse_pattern(slot.name, text) for slot in vocabulary.slots.values() for text in slot.said]
+        self._ends_by_verb: dict[str, list[Pattern]] = defaultdict(list)
+        slots = (*vocabulary.slots.values(), *vocabulary.ways.values())
+        every = [parse_pattern(slot.name, text) for slot in slots for text in slot.said]
         for pattern in sorted(every, key=lambda each: -each.strictness):
+            by_verb = self._ends_by_verb if vocabulary.slot(pattern.slot).closes else self._by_verb
             for verb in pattern.verbs:
                 for word in vocabulary.classes[verb[1:-1]] if verb[0] == "<" else (verb,):
-                    self._by_verb[word].append(pattern)
+                    by_verb[word].append(pattern)
 
     def claims(self, frame: Frame, claim_of: Callable[[Match], Claim | None]) -> list[Claim]:
+        return self._claims(self._by_verb.get(frame.verb, ()), frame, claim_of)
+
+    def ends(self, frame: Frame, claim_of: Callable[[Match], Claim | None]) -> list[Claim]:
+        """The claims of the slots that only close others."""
+        return self._claims(self._ends_by_verb.get(frame.verb, ()), frame, claim_of)
+
+    def _claims(
+        self, patterns: Sequence[Pattern], frame: Frame, claim_of: Callable[[Match], Claim | None]
+    ) -> list[Claim]:
         """Strictest pattern first. A phrase gives one value at most, and a slot of one value gets one."""
         claims, taken = [], set[object]()
-        for pattern in self._by_verb.get(frame.verb, ()):
+        for pattern in patterns:
             for match in self._match(pattern, frame) if _applies(pattern, frame) else ():
                 claim = None if match.source in taken else claim_of(match)
                 if claim is None or (place := (claim.slot, claim.kind, claim.negated)) in taken:

@@ -42,6 +42,7 @@ class Stances:
     def read(self, sentence: Sentence, clauses: list[Clause]) -> Iterator[Stance]:
         before: tuple[Clause, Stance] | None = None
         asked = self._asked_from(sentence, clauses)
+        framed = self._is_framed(sentence, clauses)
         for index, clause in enumerate(clauses):
             stance = Stance(self._subject(sentence, clause, before))
             if before:
@@ -51,13 +52,18 @@ class Stances:
                 stance = replace(stance, real=False)
             if self._is_aside(clauses, index + 1, "guessing"):
                 stance = replace(stance, confidence=HEDGED)
-            if self._is_aside(clauses, index + 1, "wishing"):
+            if framed or self._is_aside(clauses, index + 1, "wishing"):
                 stance = replace(stance, real=False, supposed=True)
             if clause.shape == "full":
                 self._topic = stance.subject.person or SPEAKER
             self._note_roles(sentence, clause)
             before = clause, stance
             yield stance
+
+    def _is_framed(self, sentence: Sentence, clauses: list[Clause]) -> bool:
+        """Whether the words before its first subject make it all a fiction: "Hypothetical: I own a bar"."""
+        start = next((clause.start for clause in clauses if clause.shape == "full"), 0)
+        return "<framing>" in self._classes.said(sentence[:start])
 
     def _asked_from(self, sentence: Sentence, clauses: list[Clause]) -> int:
         """The first clause that a question mark covers: "I'm vegan, any ideas?" asks only at its end."""

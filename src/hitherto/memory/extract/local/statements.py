@@ -114,6 +114,9 @@ class Statements:
             changed and statement.frame.phrases[0].determiner.word == "my" and not shape
         ):
             return SPEAKER  # "They stopped my tablets"
+        treats = subject.person and self._classes.has("authority", subject.person.role)
+        if changed and treats and match.pattern.slot == "medication" and not shape:
+            return subject.person and (subject.person.owner or SPEAKER)  # "The doctor stopped the tablets"
         if shape is None:
             return subject.person
         if subject.person:

@@ -13,7 +13,7 @@ from hitherto.memory.vocabulary.patterns import PREPOSITIONS
 THINGS = listed("it this that there you they these those") | words.INDEFINITES
 
 _SUBJECT_WORDS = 7
-_INSIDE_A_SUBJECT = listed("of 's here at with in to for the all")
+_INSIDE_A_SUBJECT = listed("of 's here at with in to for from the all")
 
 
 class Subjects:

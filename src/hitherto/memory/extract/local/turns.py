@@ -9,6 +9,7 @@ from hitherto.memory.extract.local import words
 from hitherto.memory.extract.local.amendments import redate, take_back
 from hitherto.memory.extract.local.classes import Classes
 from hitherto.memory.extract.local.clauses import Clauses
+from hitherto.memory.extract.local.endings import as_events, displaced, stopped
 from hitherto.memory.extract.local.fragments import readings
 from hitherto.memory.extract.local.matching import Frame, Matcher
 from hitherto.memory.extract.local.notes import note, note_end
@@ -91,6 +92,8 @@ class TurnReader:
             # To call a plan off files nothing, so the news is kept in its own words.
             claims += self._noted(statement, end_of_note)
         claims += self._taken_for_granted(statement, claims)
+        if real and not any(map(_is_an_end, claims)):
+            claims = self._with_ends(statement, claims)
         self._context.update(claim.slot for claim in claims)
         self._claims += with_towns(claims)
 
@@ -99,6 +102,13 @@ class TurnReader:
             statement.frame,
             lambda match: self._statements.claim(statement, match) if allowed(match.pattern) else None,
         )
+
+    def _with_ends(self, statement: Statement, stated: list[Claim]) -> list[Claim]:
+        """Add the ends that show no slot. Each may come to nothing, so the news is kept too."""
+        text = self._turn.text
+        found = self._matcher.ends(statement.frame, lambda match: self._statements.claim(statement, match))
+        ends = [*(found or stopped(statement, text)), *displaced(statement, stated, text)]
+        return as_events(stated, ends, self._vocabulary)
 
     def _requested(self, statement: Statement) -> list[Claim]:
         """An order can state something lasting: "call me Al", "I'd like short answers"."""
@@ -175,6 +185,10 @@ def _end_of_owned(sentence: Sentence, end: int, limit: int) -> int:
 
 def _is_no_request(pattern: Pattern) -> bool:
     return pattern.change != "request"
+
+
+def _is_an_end(claim: Claim) -> bool:
+    return claim.kind in (Kind.ENDED, Kind.ENDING) or (claim.kind is Kind.BEGAN and claim.negated)
 
 
 def _is_strict(pattern: Pattern) -> bool:
