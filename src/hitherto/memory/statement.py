@@ -136,7 +136,7 @@ class Statement:
 
     @property
     def is_told(self) -> bool:
-        """Whether it is an event or a note, which nothing retires."""
+        """Whether it is an event or a note, and so fills no slot."""
         return self.claim.kind in _TOLD
 
     @property

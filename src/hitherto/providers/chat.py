@@ -2,11 +2,10 @@
 
 import os
 from typing import Any, NamedTuple
-from urllib.parse import urlsplit
 
 from hitherto import limits
 from hitherto.errors import InvalidInput
-from hitherto.providers.endpoint import post_json
+from hitherto.providers.endpoint import post_json, split_endpoint
 from hitherto.providers.failure import ModelError, blamed_on
 
 KEY_VARIABLE = "HITHERTO_EXTRACTOR_KEY"
@@ -32,24 +31,14 @@ class ChatModel:
     """`spec` is the API's base URL and the model, as in `http://localhost:11434/v1#qwen3`."""
 
     def __init__(self, spec: str) -> None:
-        base, _, self.model = spec.partition("#")
-        try:
-            parts = urlsplit(base)
-        except ValueError:
-            parts = urlsplit("")
-        if (
-            not self.model
-            or parts.scheme not in ("http", "https")
-            or not parts.hostname
-            or "@" in parts.netloc
-        ):
-            # The URL is not quoted, since it may hold a password.
+        address = split_endpoint(spec, _PATH)
+        if address is None:
             raise InvalidInput(
                 'Give "local", or an endpoint as BASE_URL#MODEL, such as http://localhost:11434/v1#qwen3. '
                 f"Its key goes in {KEY_VARIABLE}.",
                 "bad_extractor",
             )
-        self._url = parts._replace(path=parts.path.rstrip("/").removesuffix(_PATH) + _PATH).geturl()
+        self._url, self.model = address
         self._adjusted: dict[str, Any] = {}
 
     def complete(self, system: str, user: str, schema: dict[str, Any], most_tokens: int) -> Reply:

@@ -26,20 +26,14 @@ class EndpointEmbedder:
     """`spec` is the API's base URL and the model, as in `http://localhost:11434/v1#nomic-embed-text`."""
 
     def __init__(self, spec: str) -> None:
-        base, _, self.model = spec.partition("#")
-        try:
-            parts = urlsplit(base)
-        except ValueError:
-            parts = urlsplit("")
-        if not self.model or not parts.hostname or "@" in parts.netloc:
-            # The URL is not quoted, since it may hold a password.
+        address = split_endpoint(spec, "/embeddings")
+        if address is None:
             raise InvalidInput(
                 "Write an endpoint as BASE_URL#MODEL, such as http://localhost:11434/v1#nomic-embed-text. "
                 f"Its key goes in {KEY_VARIABLE}.",
                 "bad_embedder",
             )
-        path = parts.path.rstrip("/").removesuffix("/embeddings")
-        self._url = parts._replace(path=f"{path}/embeddings").geturl()
+        self._url, self.model = address
 
     def __call__(self, texts: Sequence[str]) -> list[list[float]]:
         vectors = []
@@ -53,6 +47,18 @@ class EndpointEmbedder:
             )
             vectors += [item["embedding"] for item in sorted(reply["data"], key=lambda i: i.get("index", 0))]
         return vectors
+
+
+def split_endpoint(spec: str, route: str) -> tuple[str, str] | None:
+    """The route's URL and the model, or None. A refusal must not quote `spec`: it may hold a password."""
+    base, _, model = spec.partition("#")
+    try:
+        parts = urlsplit(base)
+    except ValueError:
+        return None
+    if not model or parts.scheme not in ("http", "https") or not parts.hostname or "@" in parts.netloc:
+        return None
+    return parts._replace(path=parts.path.rstrip("/").removesuffix(route) + route).geturl(), model
 
 
 def post_json(url: str, body: object, key: str | None, *, timeout: float) -> Any:
