@@ -130,3 +130,12 @@ def test_a_stranger_is_not_answered_with_the_facts_of_someone_who_shares_a_first
     db.add([hitherto.Assertion("Ada Lee", "born_in", "Ghent", names=True, at=1970)])
     assert answer(db, "Where was Ada born?") == ["Ghent"]
     assert answer(db, "Where was Ada Okoro Smith born?") == []
+
+
+def test_every_word_of_the_vocabulary_can_be_asked_about(db):
+    db.remember("My sister Ada works at Larch. I live in Leeds.", at="2024-01-01")
+    lexicon = db._conversations.settings.reading.lexicon
+    words = {*lexicon.role_words, *(cue for slot in lexicon.slots.values() for cue in slot.asked)}
+    for word in sorted(words):
+        assert db.recall(f"Where do my {word}s work?").mode == "keyword"
+    assert [fact.value for fact in db.recall("Where do my siblings work?").facts][:1] == ["Larch"]

@@ -57,7 +57,7 @@ class Asked:
     words: tuple[str, ...]
     # Each slot asked for, with the terms that ask for it.
     slots: Mapping[str, frozenset[int]]
-    # The roles that lead to whom it is about: "my wife's brother" has two.
+    # The roles that lead to whom it is about: "my wife's brother" has two. Each one's slot is in `slots`.
     roles: tuple[str, ...]
     first_person: bool
     tense: Tense
@@ -90,8 +90,7 @@ def read_part(text: str, lexicon: Lexicon, relations: Cues, now: Instant, offset
     timeless = _TENSE_WORDS.sub(r"\1", timeless)
     mark = _LANDMARK.search(timeless)
     words = tokens(timeless[: mark.start()] if mark and tense != "present" else timeless)
-    roles = tuple(role for _, _, role in _longest(tuple(map(term, words)), lexicon.roles))
-    if roles:
+    if any(_longest(tuple(map(term, words)), lexicon.roles)):
         # To ask what someone is called is to ask who they are.
         words = [word for word in words if word not in _NAMING]
     terms = tuple(map(term, words))
@@ -100,6 +99,8 @@ def read_part(text: str, lexicon: Lexicon, relations: Cues, now: Instant, offset
     for start, end, slot in _longest(terms, lexicon.cues, relations):
         if not _is_other_form(words[start:end], lexicon.slot(slot).asked):
             slots[slot] = slots.get(slot, frozenset()).union(terms[start:end])
+    # A role that lies within a longer cue is part of that, and leads to no one.
+    roles = tuple(role for _, _, role in _longest(terms, lexicon.roles) if lexicon.role_slots[role] in slots)
     return Asked(
         text=text,
         words=telling or (USER,) * bool(_ABOUT_ONESELF.search(text)),
@@ -119,7 +120,7 @@ def _is_other_form(words: list[str], cues: tuple[str, ...]) -> bool:
     """Whether words share only their stem with a noun in -ing: to live is not to make a living."""
     said = " ".join(words)
     alike = [cue for cue in cues if phrase(cue) == phrase(said)]
-    return bool(alike) and all(cue.endswith("ing") and cue != said for cue in alike)
+    return bool(alike) and all(cue.endswith("ing") and said not in (cue, f"{cue}s") for cue in alike)
 
 
 def _telling(words: str) -> frozenset[int]:

@@ -84,7 +84,7 @@ class Generators:
     def _asks_more_than_who(self, asked: Asked) -> bool:
         """Whether "my sister" is only the way to the subject, as in "where does my sister work?"."""
         role_slots = self._beliefs.lexicon.role_slots
-        of_roles = {stem for role in asked.roles for stem in asked.slots.get(role_slots[role], ())}
+        of_roles = {stem for role in asked.roles for stem in asked.slots[role_slots[role]]}
         possessed = not {"my", "our", "s"}.isdisjoint(tokens(asked.text))
         return possessed and any(term(word) not in of_roles for word in asked.words)
 
