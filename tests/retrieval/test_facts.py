@@ -139,3 +139,9 @@ def test_every_word_of_the_vocabulary_can_be_asked_about(db):
     for word in sorted(words):
         assert db.recall(f"Where do my {word}s work?").mode == "keyword"
     assert [fact.value for fact in db.recall("Where do my siblings work?").facts][:1] == ["Larch"]
+
+
+def test_an_imported_fact_is_dated_by_its_start_and_cites_its_line(db):
+    db.add([{"entity": "Acme", "relation": "ceo", "value": "Ada", "at": "2015", "origin": ("firms.csv", 7)}])
+    found = db.recall("Who is the ceo of Acme?")
+    assert ("(from 2015)" in found.context(), found.facts[0].evidence[0].reference) == (True, "firms.csv:7")

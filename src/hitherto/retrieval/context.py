@@ -101,7 +101,8 @@ def dated(fact: Fact) -> str:
     elif at.unknown:
         note = "start unknown"
     else:
-        note = f"{'said' if at == fact.evidence[0].said else 'from'} {_day(at)}"
+        first = fact.evidence[0]
+        note = f"{'said' if first.turn and at == first.said else 'from'} {_day(at)}"
     ending = f", until {_day(until)}" if until and fact.status == "current" else ""
     return f"{fact.text} ({note}{ending}{', contested' * fact.contested})"
 

@@ -22,7 +22,7 @@ from hitherto.model.resolution import (
     standing,
     strongest_first,
 )
-from hitherto.model.row import Bounds, Interval, Row, end_of, start_of
+from hitherto.model.row import Bounds, Interval, Row, end_of, start_of, text_or_none
 from hitherto.model.schema import is_declaration
 from hitherto.retrieval.facts.lexicon import Lexicon
 from hitherto.store.handle import Store
@@ -198,7 +198,8 @@ class Beliefs:
 def _evidence(row: Row) -> Evidence:
     turn, span = cited(row.evidence) or (None, None)
     said = row.seen or row.known
-    return Evidence(row.id, row.source, row.known if said.unknown else said, row.evidence, turn, span)
+    reference = row.evidence or text_or_none(row.origin)
+    return Evidence(row.id, row.source, row.known if said.unknown else said, reference, turn, span)
 
 
 def _by_value(entries: Iterable[Entry]) -> dict[str, list[Interval]]:
