@@ -29,7 +29,7 @@ from hitherto.text.passages import embedded_text, split
 
 _DIMENSION = 384
 _QUESTIONS = 100
-_SMALL_HISTORIES = 20
+_SMALL_HISTORIES = 10
 _VECTORS = np.random.default_rng(0).standard_normal((4099, _DIMENSION), np.float32)
 _COLD = """
 import sys, time, zlib
@@ -78,11 +78,13 @@ def _fill(db: hitherto.Memory, history: list[Session]) -> None:
         db.remember(session.messages, session=f"s{number}", at=session.at)
 
 
-def _recalls(history: list[Session], questions: list[Question], folder: Path) -> list[tuple[float, float]]:
+def _recalls(
+    history: list[Session], questions: list[Question], folder: Path, *, facts: bool = False
+) -> list[tuple[float, float]]:
     """The seconds that hitherto and the baseline take for each question."""
     folder.mkdir()
     bare = Bare(history, folder / "bare.db")
-    with hitherto.open(folder / "store.db", embedder=given, extractor=False) as db:
+    with hitherto.open(folder / "store.db", embedder=given, extractor="local" if facts else False) as db:
         _fill(db, history)
         db.recall("warm")
         return [
@@ -103,7 +105,7 @@ def _remembering(label: str, history: list[Session], path: Path) -> list[str]:
     assert embed is not None
     embed(["warm"])
     ours = alone = 0.0
-    with hitherto.open(path, embedder="default") as db:
+    with hitherto.open(path, embedder="default", extractor=False) as db:
         for part, sessions in enumerate(history[start::4] for start in range(4)):
             texts = [
                 embedded_text(message["content"][start:end], message.get("name"))
@@ -157,14 +159,20 @@ def run(data: Path, turns: int) -> str:
     talk = next(datasets.locomo(data / datasets.LOCOMO_FILE, "dev"))
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        small = [
-            pair
-            for number, case in enumerate(cases[:_SMALL_HISTORIES])
-            for pair in _recalls(list(_first([case], 500)), questions, folder / str(number))
-        ]
+        small, with_facts = (
+            [
+                pair
+                for number, case in enumerate(cases[:_SMALL_HISTORIES])
+                for pair in _recalls(
+                    list(_first([case], 500)), questions, folder / f"{number}-{facts}", facts=facts
+                )
+            ]
+            for facts in (False, True)
+        )
         large = _recalls(list(_first(cases, turns)), questions, folder / "large")
         rows = [
             _row("median `recall`, 500 turns", small, 10),
+            _row("the same, with facts on", with_facts, 10),
             _row(f"median `recall`, {turns:,} turns", large, 3),
             _remembering(
                 "`remember`, LongMemEval's long turns", list(_first(cases, 300)), folder / "long.db"

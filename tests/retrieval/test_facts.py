@@ -1,7 +1,9 @@
 import pytest
 
 import hitherto
+from hitherto.api.core import store_of
 from hitherto.retrieval.context import estimate_tokens
+from hitherto.retrieval.facts import worked_out
 from tests.told import tell
 
 
@@ -145,3 +147,14 @@ def test_an_imported_fact_is_dated_by_its_start_and_cites_its_line(db):
     db.add([{"entity": "Acme", "relation": "ceo", "value": "Ada", "at": "2015", "origin": ("firms.csv", 7)}])
     found = db.recall("Who is the ceo of Acme?")
     assert ("(from 2015)" in found.context(), found.facts[0].evidence[0].reference) == (True, "firms.csv:7")
+
+
+def test_facts_kept_between_reads_follow_the_time_asked_about_and_go_with_an_erasure(db):
+    db.remember("I work at Larch.", at="2022-01-01")
+    db.remember("I work at Birch now.", at="2024-01-01")
+    held = [[fact.value for fact in db.facts(as_of=year)] for year in (2025, 2023, 2021, 2025)]
+    assert held == [["Birch"], ["Larch"], [], ["Birch"]]
+    db.remember("Forget that I worked at Larch.", at="2025-01-01")
+    db.facts()
+    assert "Birch" in str(worked_out._of_store[store_of(db)])
+    assert "Larch" not in str(worked_out._of_store[store_of(db)])

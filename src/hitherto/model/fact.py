@@ -6,6 +6,7 @@ its relation files what must not compete with the slot itself: a denial, an unda
 
 import re
 from dataclasses import dataclass, field, fields
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from hitherto.model.instant import Instant
@@ -34,6 +35,7 @@ class Filed(NamedTuple):
     hearsay: bool = False
 
     @staticmethod
+    @lru_cache(maxsize=1024)
     def under(relation: str) -> "Filed":
         parts = _RELATION.fullmatch(relation)
         assert parts is not None

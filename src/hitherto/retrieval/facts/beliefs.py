@@ -10,7 +10,7 @@ from typing import Any
 from hitherto.backends.base import Selection
 from hitherto.backends.turns import StoredTurn
 from hitherto.model import timeline
-from hitherto.model.entry import AT, ENTITY, EVIDENCE, RELATION, VALUE, Entry
+from hitherto.model.entry import AT, ENTITY, EVIDENCE, RELATION, UNTIL, VALUE, Entry
 from hitherto.model.fact import SAME, USER, Evidence, Fact, Filed, Status, cited
 from hitherto.model.instant import END_OF_TIME, UNKNOWN, Instant
 from hitherto.model.resolution import (
@@ -25,6 +25,7 @@ from hitherto.model.resolution import (
 from hitherto.model.row import Bounds, Interval, Row, end_of, start_of, text_or_none
 from hitherto.model.schema import is_declaration
 from hitherto.retrieval.facts.lexicon import Lexicon
+from hitherto.retrieval.facts.worked_out import WorkedOut, worked_out_for
 from hitherto.store.handle import Store
 
 # Of a pair with more rows than this, a recall reads the newest, and those that its words lead to.
@@ -112,8 +113,23 @@ class Beliefs:
             or is_declaration(entries[0][ENTITY], entries[0][RELATION])
         ):
             return []
-        relation = entries[0][RELATION]
-        declared = self._declared(relation)
+        declared = self._declared(entries[0][RELATION])
+        # A status changes only when `as_of` passes a start or an end.
+        now = self.as_of.micros
+        passed = sum(
+            (entry[AT] <= now) + ((until := entry[UNTIL]) is not None and until <= now) for entry in entries
+        )
+        key = tuple(entries), declared, passed, self.lexicon
+        if (facts := self._worked_out.get(key)) is None:
+            facts = self._work_out(entries, declared)
+            self._worked_out.keep(key, facts, rows=len(entries))
+        return list(facts)
+
+    @cached_property
+    def _worked_out(self) -> WorkedOut:
+        return worked_out_for(self.store, self._revision)
+
+    def _work_out(self, entries: list[Entry], declared: Cardinality | None) -> list[Fact]:
         single = cardinality_of(entries[0], declared) == "one"
         runs = _runs(_intervals(entries, declared, single))
         said = _by_value(entry for entry in not_withdrawn(entries) if cited(entry[EVIDENCE]))
