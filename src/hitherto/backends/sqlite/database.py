@@ -19,7 +19,7 @@ from hitherto.errors import StoreError
 
 _PAUSE_SECONDS = 0.005
 _READER_WAIT_SECONDS = 5
-_WRITER_CACHE_KIB = 32 * 1024
+_WRITER_CACHE_KIB = 48 * 1024
 _MAPPED_BYTES = 2**31
 _KEPT_LOG_BYTES = 16 * 2**20
 

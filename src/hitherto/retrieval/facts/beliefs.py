@@ -60,6 +60,7 @@ class Beliefs:
         self.store, self.lexicon, self.as_of, self.as_known = store, lexicon, as_of, as_known
         self._recent: dict[tuple[str, str, int], list[Fact]] = {}
         self._by_value: dict[tuple[str, str, str], list[Fact]] = {}
+        self._cardinality: dict[str, Cardinality | None] = {}
         self.turns: dict[str, StoredTurn] = {}
 
     def every(self, entity: str | None = None, relation: str | None = None) -> Iterator[Fact]:
@@ -148,10 +149,12 @@ class Beliefs:
         return (self._declared(fact.relation) or ("many" if fact.names else "one")) == "one"
 
     def _declared(self, relation: str) -> Cardinality | None:
-        # A shape is kept between reads, and another writer may have declared since.
-        if self.store.shapes[relation].revision < self._revision:
-            self.store.shapes.pop(relation, None)
-        return self.store.shapes[relation].cardinality(self.as_known.micros)
+        if relation not in self._cardinality:
+            # A shape is kept between reads, and another writer may have declared since.
+            if self.store.shapes[relation].revision < self._revision:
+                self.store.shapes.pop(relation, None)
+            self._cardinality[relation] = self.store.shapes[relation].cardinality(self.as_known.micros)
+        return self._cardinality[relation]
 
     @cached_property
     def _revision(self) -> int:

@@ -1,10 +1,10 @@
 """The generators that propose facts: by slot and by words, by named entity, and along typed edges."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, pairwise
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from hitherto.model.entry import Entry
 from hitherto.model.fact import SAME, USER, Fact, Filed
@@ -21,6 +21,8 @@ MOST_WORDS, ROWS_FOR_A_WORD, MOST_ENTITIES, MOST_RELATIONS = 8, 12, 6, 40
 # Longer words are sought by their start, which finds their other forms.
 _WHOLE_WORD, _LONGEST_ENDING = 4, 3
 _LONE_NAME = re.compile(r"\b[A-Z]\w+\b(?! [A-Z]\w)")
+
+_Found = TypeVar("_Found")
 
 
 class Proposals(NamedTuple):
@@ -94,8 +96,8 @@ class Generators:
         # A first name alone may stand for a whole one, but not beside another surname.
         capitalised = {word for name in _LONE_NAME.findall(asked.text) for word in tokens(name)}
         matches: dict[str, set[str]] = {}
-        for wanted in [*pairwise(words), *zip(words)]:
-            for entity in self._log.entities_with(wanted, MOST_RELATIONS):
+        for wanted, entities in _look_up(words, self._log.entities_with, MOST_RELATIONS):
+            for entity in entities:
                 own = tokens(entity)
                 if present.issuperset(own) or (own[0] == wanted[0] and own[0] in capitalised):
                     matches[entity] = present.intersection(own)
@@ -165,8 +167,27 @@ class Generators:
             else word
             for word in words
         ]
-        for wanted in [*pairwise(starts), *zip(starts)]:
-            yield from self._log.with_words(wanted, self._known, ROWS_FOR_A_WORD)
+        found = _look_up(
+            starts, lambda words, most: self._log.with_words(words, self._known, most), ROWS_FOR_A_WORD
+        )
+        return chain.from_iterable(rows for _, rows in found)
+
+
+def _look_up(
+    words: Sequence[str], find: Callable[[Sequence[str], int], list[_Found]], most: int
+) -> list[tuple[Sequence[str], list[_Found]]]:
+    """What pairs of neighbouring words find, then each word."""
+    alone = {word: find([word], most) for word in words}
+    # A pair is worth a look only if both of its words find something, or one finds more than is given.
+    pairs = [
+        (a, b)
+        for a, b in pairwise(words)
+        if (alone[a] and alone[b]) or most in (len(alone[a]), len(alone[b]))
+    ]
+    return [
+        *((pair, find(pair, most)) for pair in pairs),
+        *(([word], found) for word, found in alone.items()),
+    ]
 
 
 def _bearer(role: Fact) -> str:
