@@ -90,10 +90,7 @@ def touch(store: Store, entity: str, as_known: object) -> Timeline:
     independent: list[Entry] = []
     resolved: list[Interval] = []
     for relation, touching in by_relation.items():
-        # A newer shape is as good as that of our snapshot: it only knows more.
-        if store.shapes[relation].revision < revision:
-            store.shapes.pop(relation, None)
-        shape = store.shapes[relation]
+        shape = store.shapes.since(revision, relation)
         if shape.independent_edges:
             independent += touching
             continue

@@ -31,6 +31,12 @@ class Shapes(dict[str, Shape]):
     def __init__(self, log: LogReader) -> None:
         self._log = log
 
+    def since(self, revision: int, relation: str) -> Shape:
+        """The shape as of `revision` or later. A newer one is as good: it only knows more."""
+        if self[relation].revision < revision:
+            self.pop(relation, None)
+        return self[relation]
+
     def __missing__(self, relation: str) -> Shape:
         if len(self) >= _MOST_KEPT:
             self.clear()

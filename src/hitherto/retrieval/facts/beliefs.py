@@ -150,10 +150,8 @@ class Beliefs:
 
     def _declared(self, relation: str) -> Cardinality | None:
         if relation not in self._cardinality:
-            # A shape is kept between reads, and another writer may have declared since.
-            if self.store.shapes[relation].revision < self._revision:
-                self.store.shapes.pop(relation, None)
-            self._cardinality[relation] = self.store.shapes[relation].cardinality(self.as_known.micros)
+            shape = self.store.shapes.since(self._revision, relation)
+            self._cardinality[relation] = shape.cardinality(self.as_known.micros)
         return self._cardinality[relation]
 
     @cached_property
