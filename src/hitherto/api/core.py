@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from copy import copy
 from functools import lru_cache
-from typing import Self
+from typing import Self, TypeVar
 
 from hitherto.memory.conversations import ConversationMemory
 from hitherto.memory.settings import Settings
@@ -24,7 +24,7 @@ class Core:
     def scope(self, name: str) -> Self:
         """A view whose facts and turns are those of one end user or project. It shares this connection."""
         view = copy(self)
-        view._store = self._store_in(exact_name(name, "scope"))
+        view._store = self._store_in(exact_name(name, "scope")).written_by(self._store.by)
         view._owns_backend = False
         return view
 
@@ -46,3 +46,13 @@ class Core:
 def store_of(db: Core) -> Store:
     """For the package's own doors. It is no part of the public surface."""
     return db._store
+
+
+_Memory = TypeVar("_Memory", bound=Core)
+
+
+def written_by(db: _Memory, by: str) -> _Memory:
+    """A view whose writes carry `by`, for a door that knows who is calling."""
+    view = copy(db)
+    view._store, view._owns_backend = db._store.written_by(by), False
+    return view

@@ -35,6 +35,8 @@ class Operation:
     writes: bool
     # Whether it makes sense on a store that does not exist yet.
     creates: bool
+    # Whether a server keeps it for keys with the admin role, and audits it.
+    admin: bool
 
     @property
     def help(self) -> str:
@@ -62,9 +64,9 @@ OPERATIONS: dict[str, Operation] = {}
 _Run = TypeVar("_Run", bound=Callable[..., Reply])
 
 
-def operation(*, writes: bool = False, creates: bool = False) -> Callable[[_Run], _Run]:
+def operation(*, writes: bool = False, creates: bool = False, admin: bool = False) -> Callable[[_Run], _Run]:
     def register(run: _Run) -> _Run:
-        OPERATIONS[run.__name__] = Operation(run.__name__, run, writes, creates)
+        OPERATIONS[run.__name__] = Operation(run.__name__, run, writes, creates, admin)
         return run
 
     return register

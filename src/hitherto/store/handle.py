@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from datetime import datetime
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from hitherto.model.keys import within
 from hitherto.store.shapes import Shapes
 
 COMMON_SCOPE = ""
+# Tenants and scopes whose names start so hold the store's own records, and no caller can name them.
+RESERVED = "hitherto:"
 # As a bound on `known`: all that is committed.
 LATEST = 2**62
 
@@ -26,6 +29,9 @@ class Write(NamedTuple):
 
 
 class Store:
+    # Who the rows written through this handle are by.
+    by = ""
+
     def __init__(
         self,
         backend: Backend,
@@ -42,6 +48,11 @@ class Store:
 
     def in_scope(self, scope: str) -> "Store":
         return Store(self.backend, self.tenant, scope, self._clock)
+
+    def written_by(self, by: str) -> "Store":
+        view = copy(self)
+        view.by = by
+        return view
 
     def clock(self) -> int:
         if self._clock is None:
@@ -81,4 +92,6 @@ def exact_name(name: object, kind: str) -> str:
     """The name of a tenant, scope or session. It is never folded."""
     if not isinstance(name, str) or not name.strip():
         raise InvalidInput(f"A {kind}'s name must be text that is not blank, not {shown(name)}.", "bad_name")
+    if kind != "session" and name.startswith(RESERVED):
+        raise InvalidInput(f"A {kind}'s name can't start with {RESERVED!r}, which is reserved.", "bad_name")
     return within(name, limits.NAME_BYTES, f"The {kind}'s name")

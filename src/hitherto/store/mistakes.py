@@ -58,7 +58,7 @@ def correct(store: Store, row_id: str, changes: Mapping[str, Any]) -> Amended:
         log = current.transaction.log(store.scope)
         entries = entries_of(log, row_id)
         wrong = _last_filing(entries)
-        right = _changed(wrong, changes, current.stamp)
+        right = _changed(wrong, changes, current.stamp, store.by)
         Constraints(log).check(right)
         was_withdrawn = is_withdrawn(entries)
         if not was_withdrawn and address(right) != address(wrong):
@@ -91,7 +91,7 @@ def end(store: Store, entity: str, relation: str, value: str, ending: Mapping[st
         # The term still comes from its file's line, unless the news of its end has a source of its own.
         origins = [{} if "source" in ending else {"origin": Row(term).origin} for term in terms]
         closed = (
-            _changed(term, {**ending, **kept}, current.stamp)
+            _changed(term, {**ending, **kept}, current.stamp, store.by)
             for term, kept in zip(terms, origins, strict=True)
         )
         distinct = list({address(term): term for term in closed}.values())
@@ -140,14 +140,14 @@ def _conclude(current: Write, rows: list[Entry], notes: list[str]) -> Amended:
     return Amended(**vars(conclude(current, tally, recorded, current.stamp)), notes=notes)
 
 
-def _changed(entry: Entry, changes: Mapping[str, Any], stamp: int) -> Entry:
+def _changed(entry: Entry, changes: Mapping[str, Any], stamp: int, by: str) -> Entry:
     fields = {name: value for name, value in Row(entry).to_json().items() if name in FIELDS}
     if entry[SEEN] is None:
         # Left to its default, it follows a corrected start.
         del fields["seen"]
     if "until" in changes or "through" in changes:
         del fields["until"], fields["through"]
-    return Admission(lambda: stamp, source=fields["source"]).admit({**fields, **changes}, stamp)[0]
+    return Admission(lambda: stamp, source=fields["source"], by=by).admit({**fields, **changes}, stamp)[0]
 
 
 def _last_filing(entries: list[Entry]) -> Entry:

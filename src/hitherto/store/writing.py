@@ -35,7 +35,7 @@ def write(
     tally = Tally(itemised=keep_ids, on_refused=on_refused)
     stream = read_ahead(rows, store)
     with store.write() as current, closing(Filing(current.transaction.log(store.scope), tally)) as filing:
-        admission = Admission(store.clock, source=source)
+        admission = Admission(store.clock, source=source, by=store.by)
         if replay:
             stamp = file_at_own_stamps(stream, current, admission, filing, tally)
         else:
