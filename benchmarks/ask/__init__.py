@@ -1,0 +1,1 @@
+"""Questions in plain words: how often `ask` reads them right, and how fast."""
