@@ -92,10 +92,7 @@ class _Command(click.Command):
             for before, arg in zip(["", *args], args, strict=False)
         ]
         rest = super().parse_args(ctx, masked)
-        ctx.params = {
-            name: value.removeprefix(_MASK) if isinstance(value, str) else value
-            for name, value in ctx.params.items()
-        }
+        ctx.params = {name: _unmasked(value) for name, value in ctx.params.items()}
         return rest
 
     def invoke(self, ctx: click.Context) -> Any:
@@ -114,6 +111,12 @@ class _Command(click.Command):
         except OSError as error:
             say(f"Error: can't print the reply ({error}).", err=True)
             ctx.exit(FAILED)
+
+
+def _unmasked(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return tuple(map(_unmasked, value))
+    return value.removeprefix(_MASK) if isinstance(value, str) else value
 
 
 class _Group(click.Group):
@@ -148,7 +151,13 @@ def add_operations() -> None:
 
 def _command_for(operation: Operation) -> click.Command:
     def run(shared: Shared, /, **arguments: Any) -> None:
-        shared.reply(operation.run(shared.open(create=operation.creates), **arguments))
+        # Click gives a list as a tuple, and one that was left out as an empty tuple.
+        given = {
+            name: list(value) if isinstance(value, tuple) else value
+            for name, value in arguments.items()
+            if value != ()
+        }
+        shared.reply(operation.run(shared.open(create=operation.creates), **given))
 
     callback: Callable[..., None] = run
     arguments = operation.arguments
@@ -167,15 +176,23 @@ def _parameter(argument: Argument) -> click.Parameter:
     kind = argument.annotation
     if get_origin(kind) in (Union, UnionType):
         kind = next(member for member in get_args(kind) if member is not NoneType)
+    if many := get_origin(kind) is list:
+        [kind] = get_args(kind)
     if get_origin(kind) is Literal:
         kind = click.Choice(get_args(kind))
-    default = {} if argument.required else {"default": argument.default}
+    default = {} if argument.required or many else {"default": argument.default}
     if argument.positional:
-        return click.Argument([argument.name], type=kind, required=argument.required, **default)
+        return click.Argument(
+            [argument.name], type=kind, required=argument.required, nargs=-1 if many else 1, **default
+        )
     names = [argument.help.flag or "--" + argument.name.replace("_", "-"), argument.name]
+    if kind is bool and argument.default:
+        # What is on unless asked has only the flag that turns it off.
+        names[0] = argument.help.flag or "--no-" + names[0].removeprefix("--")
+        return click.Option(names, flag_value=False, default=True, help=argument.help.text)
     if kind is bool:
         return click.Option(names, is_flag=True, help=argument.help.text)
     return click.Option(
-        names, type=kind, required=argument.required, show_default=bool(argument.default),
+        names, type=kind, required=argument.required, show_default=bool(argument.default), multiple=many,
         help=argument.help.text, **default,
     )  # fmt: skip
