@@ -119,6 +119,9 @@ class Transaction(Protocol):
 
     def eraser(self, scope: str) -> Eraser: ...
 
+    def drop_tenant(self) -> None:
+        """Drop each scope, and delete the tenant's embedders, stamp and name. Only `commit` follows."""
+
     def count_added(self) -> int:
         """How many of the appended entries were kept."""
 
@@ -138,6 +141,9 @@ class Backend(Protocol):
 
     def scrub(self) -> bool:
         """Remove the bytes that erasures have left behind. False if a long read keeps some alive for now."""
+
+    def tenants(self) -> list[str]:
+        """In order of name, the reserved ones too."""
 
     def scopes(self, tenant: str) -> list[str]: ...
 

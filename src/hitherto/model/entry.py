@@ -82,6 +82,10 @@ def pack_provenance(source: str, by: str, file: str) -> str:
     return _SEPARATOR.join((by, file, source))
 
 
+def is_provenance(text: str) -> bool:
+    return text.count(_SEPARATOR) >= 2
+
+
 @lru_cache(maxsize=1024)
 def unpack_provenance(provenance: str) -> tuple[str, str, str]:
     """The source, the author and the file."""

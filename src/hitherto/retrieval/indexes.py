@@ -36,7 +36,7 @@ class _Kept:
     def snapshot(self, state: TurnState, as_known: int, model: int) -> Snapshot:
         with self._lock:
             try:
-                if state.erasures > self._erasures:
+                if state.erasures != self._erasures:
                     self._forget()
                     self._erasures = state.erasures
                 if state.last_turn > self._last_turn:

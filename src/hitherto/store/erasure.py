@@ -45,7 +45,7 @@ class Erasure:
     def delete_rows(self, is_target: Callable[[Entry], bool]) -> int:
         """Delete and count the targets. A value that one of them had superseded does not come back."""
         targets = {position: entry for position, entry in self._entries() if is_target(entry)}
-        self._eraser.delete_entries(list(targets))
+        self._eraser.change_entries([(position, None) for position in targets])
         log = self._transaction.log(self._store.scope)
         admission, constraints = Admission(lambda: END_OF_TIME, source=SOURCE), Constraints(log)
         retractions = []

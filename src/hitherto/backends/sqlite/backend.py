@@ -7,7 +7,7 @@ import apsw
 
 from hitherto.backends.sqlite.database import Database, MemoryDatabase
 from hitherto.backends.sqlite.decisions import SqliteDecisionReader, SqliteDecisionWriter
-from hitherto.backends.sqlite.erasure import SqliteEraser, scrub
+from hitherto.backends.sqlite.erasure import SqliteEraser, mark_for_scrubbing, scrub
 from hitherto.backends.sqlite.reader import SqliteLogReader
 from hitherto.backends.sqlite.turns import SqliteModelWriter, SqliteTurnReader, SqliteTurnWriter
 from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
@@ -38,6 +38,14 @@ class SqliteTransaction:
     def eraser(self, scope: str) -> SqliteEraser:
         return SqliteEraser(self._connection, self._scope_id(scope))
 
+    def drop_tenant(self) -> None:
+        execute = self._connection.execute
+        for (scope,) in execute("SELECT id FROM scope WHERE tenant = ?", (self._tenant,)).fetchall():
+            SqliteEraser(self._connection, scope).drop_scope()
+        execute("DELETE FROM embedder WHERE tenant = ?", (self._tenant,))
+        execute("DELETE FROM tenant WHERE id = ?", (self._tenant,))
+        mark_for_scrubbing(self._connection)
+
     def count_added(self) -> int:
         return self._entries.count_added()
 
@@ -52,7 +60,11 @@ class SqliteTransaction:
         ).get
         if found is None:
             self._connection.execute("INSERT INTO scope (tenant, name) VALUES (?, ?)", key)
-            return self._connection.last_insert_rowid()
+            found = self._connection.last_insert_rowid()
+            # Above those of any scope of this name that was dropped, which other processes may remember.
+            self._connection.execute(
+                "UPDATE scope SET revision = id << 32, erasures = id << 32 WHERE id = ?", (found,)
+            )
         return found
 
 
@@ -74,6 +86,9 @@ class SqliteBackend:
 
     def scrub(self) -> bool:
         return scrub(self._database)
+
+    def tenants(self) -> list[str]:
+        return [name for (name,) in self._database.read("SELECT name FROM tenant ORDER BY name")]
 
     def scopes(self, tenant: str) -> list[str]:
         rows = self._database.read(

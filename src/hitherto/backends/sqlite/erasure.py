@@ -2,24 +2,28 @@
 
 import json
 from collections.abc import Sequence
+from itertools import islice
 
 import apsw
 
 from hitherto.backends.sqlite.database import Database
 from hitherto.backends.sqlite.terms import indexed_words
+from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
 from hitherto.backends.turns import StoredTurn
-from hitherto.model.entry import unpack_provenance
+from hitherto.model.entry import Entry, address, is_provenance, unpack_provenance
 from hitherto.model.turn import Turn
 from hitherto.text.packing import PASSAGE, Packed
 
-_LISTED = "IN (SELECT value FROM json_each(?1))"
-_UNUSED_TERMS = f"""
-    SELECT id, text FROM term WHERE id {_LISTED}
+_LISTED = "IN (SELECT value FROM json_each(?2))"
+_UNUSED_TERMS = """
+    SELECT id, text, id IN unindexed_term FROM term WHERE scope = ?1
     AND NOT EXISTS (SELECT 1 FROM entry WHERE entity = term.id)
     AND NOT EXISTS (SELECT 1 FROM entry WHERE value = term.id)
     AND id NOT IN (
-        SELECT relation FROM entry WHERE scope = ?2 UNION SELECT provenance FROM entry WHERE scope = ?2
-        UNION SELECT evidence FROM entry WHERE scope = ?2 AND evidence IS NOT NULL)"""
+        SELECT relation FROM entry WHERE scope = ?1 UNION SELECT provenance FROM entry WHERE scope = ?1
+        UNION SELECT evidence FROM entry WHERE scope = ?1 AND evidence IS NOT NULL)"""
+_VECTORS = "vector WHERE embedder IN (SELECT id FROM embedder) AND scope = ?1"
+_BATCH_ROWS = 2000
 
 
 class SqliteEraser:
@@ -28,30 +32,62 @@ class SqliteEraser:
         connection.execute(
             "UPDATE scope SET erasures = erasures + 1, revision = revision + 1 WHERE id = ?", (scope,)
         )
+        mark_for_scrubbing(connection)
 
-    def delete_entries(self, positions: Sequence[int]) -> None:
+    def change_entries(self, changes: Sequence[tuple[int, Entry | None]]) -> None:
+        self._connection.executemany(
+            "DELETE FROM entry WHERE position = ? AND scope = ?",
+            ((position, self._scope) for position, _ in changes),
+        )
+        table = EntryTable(self._connection, may_drop_indexes=False)
+        writer, first = SqliteLogWriter(self._connection, table, self._scope), table.last_position + 1
+        placed = ((position - first, address(entry), entry) for position, entry in changes if entry)
+        while batch := list(islice(placed, _BATCH_ROWS)):
+            writer.append(batch)
+        self._delete_unused_terms()
+
+    def _delete_unused_terms(self) -> None:
         execute = self._connection.execute
-        deleted = execute(
-            f"DELETE FROM entry WHERE position {_LISTED} AND +scope = ?2"
-            " RETURNING entity, relation, value, provenance, evidence",
-            (json.dumps(positions), self._scope),
-        ).fetchall()
-        provenances = {row[3] for row in deleted}
-        terms = {term for row in deleted for term in row if term is not None}
-        for term, text in execute(_UNUSED_TERMS, (json.dumps(list(terms)), self._scope)).fetchall():
-            searched = unpack_provenance(text)[0] if term in provenances else str(text)
+        # In order of id, or the full-text index writes a segment for each.
+        for term, text, unindexed in sorted(execute(_UNUSED_TERMS, (self._scope,))):
+            searched = unpack_provenance(text)[0] if unindexed and is_provenance(text) else text
             if words := indexed_words(self._scope, searched):
                 execute(
                     "INSERT INTO term_words (term_words, rowid, words) VALUES ('delete', ?, ?)", (term, words)
                 )
             execute("DELETE FROM term WHERE id = ?", (term,))
-            execute("DELETE FROM unindexed_term WHERE term = ?", (term,))
-            execute("DELETE FROM relation WHERE scope = ? AND term = ?", (self._scope, term))
+            if unindexed:
+                execute("DELETE FROM unindexed_term WHERE term = ?", (term,))
+        execute(
+            "DELETE FROM relation WHERE scope = ?1"
+            " AND term NOT IN (SELECT relation FROM entry WHERE scope = ?1)",
+            (self._scope,),
+        )
+
+    def delete_turns(self, numbers: Sequence[int]) -> None:
+        for rows in (
+            f"{_VECTORS} AND turn",
+            "job WHERE +scope = ?1 AND turn",
+            "decision WHERE +scope = ?1 AND turn",
+            "decision_key WHERE scope = ?1 AND +turn",
+            "turn WHERE +scope = ?1 AND number",
+        ):
+            self._connection.execute(f"DELETE FROM {rows} {_LISTED}", (self._scope, json.dumps(numbers)))
+
+    def drop_scope(self) -> None:
+        execute = self._connection.execute
+        execute(f"DELETE FROM {_VECTORS}", (self._scope,))
+        for table in ("entry", "job", "decision", "decision_key", "turn"):
+            execute(f"DELETE FROM {table} WHERE scope = ?", (self._scope,))
+        self._delete_unused_terms()
+        execute("DELETE FROM scope WHERE id = ?", (self._scope,))
 
     def rewrite_turn(self, stored: StoredTurn, turn: Turn, packed: Packed) -> None:
+        labels = bytes.fromhex(turn.id), turn.session, turn.speaker, turn.message_id
         self._connection.execute(
-            "UPDATE turn SET text = ?, metadata = ?, passages = ?, terms = ?, counts = ? WHERE number = ?",
-            (turn.text, json.dumps(turn.metadata, ensure_ascii=False), *packed, stored.number),
+            "UPDATE turn SET (id, session, speaker, message_id, text, metadata, passages, terms, counts)"
+            " = (?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?",
+            (*labels, turn.text, json.dumps(turn.metadata, ensure_ascii=False), *packed, stored.number),
         )
         # A probe has four bytes for each dimension, and a passage's vector two.
         self._connection.execute(
@@ -69,9 +105,13 @@ class SqliteEraser:
         )
 
 
+def mark_for_scrubbing(connection: apsw.Connection) -> None:
+    connection.execute("INSERT INTO unscrubbed DEFAULT VALUES")
+
+
 def scrub(database: Database) -> bool:
-    due = database.read("SELECT id, erasures FROM scope WHERE erasures > scrubbed")
-    if not due:
+    [(due,)] = database.read("SELECT max(erasure) FROM unscrubbed")
+    if due is None:
         return True
     with database.write() as connection:
         # Until its segments are merged, the full-text index keeps a deleted word twice over.
@@ -79,6 +119,5 @@ def scrub(database: Database) -> bool:
     if not database.rebuild():
         return False
     with database.write() as connection:
-        connection.executemany("UPDATE scope SET scrubbed = ?2 WHERE id = ?1", due)
-        connection.execute("COMMIT")
+        connection.execute("DELETE FROM unscrubbed WHERE erasure <= ?; COMMIT", (due,))
     return True

@@ -56,22 +56,21 @@ class SqliteLogReader:
         return listing.page(self._database, self._look_up_scope()[1], selection, as_known, after, limit)
 
     def find(self, wanted: bytes, /) -> list[Entry]:
-        candidates = self._read(
-            queries.BY_ADDRESS, (self._known_scope(), int.from_bytes(wanted[:8], signed=True))
-        )
+        candidates = self._in_scope(queries.BY_ADDRESS, int.from_bytes(wanted[:8], signed=True))
         return [entry for entry in candidates if address(entry) == wanted]
 
     def of_value(self, entity: str, relation: str, value: str, as_known: int) -> list[Entry]:
-        return self._read(queries.OF_VALUE, (self._known_scope(), entity, relation, as_known, value))
+        return self._in_scope(queries.OF_VALUE, entity, relation, as_known, value)
 
     def with_words(self, words: Sequence[str], as_known: int, limit: int) -> list[Entry]:
-        return self._read(queries.WITH_WORDS, (words_matching(self._known_scope(), words), as_known, limit))
+        return self._in_scope(queries.WITH_WORDS, as_known, limit, words=words)
 
     def entities_with(self, words: Sequence[str], limit: int) -> list[str]:
-        rows = self._read(
+        rows = self._in_scope(
             "SELECT text FROM (SELECT rowid FROM term_words(?1) LIMIT 8 * ?2) w"
             f" CROSS JOIN term ON id = w.rowid WHERE {_IS_ENTITY} LIMIT ?2",
-            (words_matching(self._known_scope(), words), limit),
+            limit,
+            words=words,
         )
         return [text for (text,) in rows]
 
@@ -108,8 +107,14 @@ class SqliteLogReader:
         head = rows.pop(0)
         return head[0], head[1], rows
 
-    def _known_scope(self) -> int:
-        return self._scope or self._look_up_scope()[1]
+    def _in_scope(self, sql: str, *parameters: Any, words: Sequence[str] | None = None) -> list[Any]:
+        """The first parameter is the scope's id, or the query for `words` in it."""
+        scope = self._scope
+        rows = self._read(sql, (scope if words is None else words_matching(scope, words), *parameters))
+        # The id may not be known yet, or be that of a scope which was dropped and made again.
+        if rows or self._look_up_scope()[1] == scope:
+            return rows
+        return self._in_scope(sql, *parameters, words=words)
 
     def _look_up_scope(self) -> tuple[int, int]:
         """The tenant's latest stamp and the scope's id."""

@@ -23,9 +23,10 @@ CREATE TABLE scope (
     name     TEXT NOT NULL,
     revision INTEGER NOT NULL DEFAULT 0,
     erasures INTEGER NOT NULL DEFAULT 0,
-    scrubbed INTEGER NOT NULL DEFAULT 0,
     UNIQUE (tenant, name)
 );
+-- A row for each erasure whose bytes may still be in the file.
+CREATE TABLE unscrubbed (erasure INTEGER PRIMARY KEY AUTOINCREMENT);
 CREATE TABLE term (
     id    INTEGER PRIMARY KEY,
     scope INTEGER NOT NULL,
