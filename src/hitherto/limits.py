@@ -17,6 +17,15 @@ CLOCK_SKEW_SECONDS = 300
 # How long a write waits for the writers before it.
 WRITE_WAIT_SECONDS = 600
 
+# Rules in a scope, and conditions in one rule.
+RULES = 1000
+RULE_CONDITIONS = 32
+# The most that a caller may raise a derivation's bound on conclusions to, and the facts that it may read.
+CONCLUSIONS = 5_000_000
+RULE_INPUT_ROWS = 2_000_000
+# Tuples that a derivation may look at, or 100 for each conclusion of its bound if that is more.
+RULE_STEPS = 10_000_000
+
 # Distinct words in a search of assertions.
 SEARCH_WORDS = 64
 

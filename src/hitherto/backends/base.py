@@ -98,6 +98,9 @@ class LogWriter(Protocol):
     def newest(self, entity: str, relation: str, as_of: int, as_known: int, limit: int) -> list[Entry]:
         """As for a reader."""
 
+    def of_relation(self, relation: str) -> list[Entry]:
+        """Every entry of a relation that has few, such as `rule`."""
+
     def ever_had(self, entity: str, relation: str, value: str) -> bool: ...
 
     def find(self, address: bytes, /) -> list[Entry]:

@@ -1,11 +1,13 @@
-"""The assertions that the store itself reads: declarations about relations, and types."""
+"""The assertions that the store itself reads: declarations about relations, rules, and types."""
 
 from hitherto.model.entry import VALUE, Entry
 from hitherto.model.instant import END_OF_TIME
 from hitherto.model.resolution import resolve
 
 TYPE = "type"
-DECLARABLE = frozenset({"cardinality", "domain", "range"})
+RULE = "rule"
+RULE_PREFIX = "rule:"
+DECLARABLE = frozenset({"cardinality", "domain", "range", RULE})
 _PREFIX = "relation:"
 
 
@@ -19,7 +21,7 @@ def declared_relation(subject: str) -> str:
 
 
 def is_declaration(entity: str, relation: str) -> bool:
-    return relation in DECLARABLE and entity.startswith(_PREFIX)
+    return relation in DECLARABLE and entity.startswith(RULE_PREFIX if relation == RULE else _PREFIX)
 
 
 def declared_value(declarations: list[Entry]) -> str | None:

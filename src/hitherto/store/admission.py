@@ -16,7 +16,8 @@ from hitherto.model.entry import Entry
 from hitherto.model.instant import END_OF_TIME, FIRST, UNKNOWN, Instant, parse_instant, period_end
 from hitherto.model.keys import as_text, fold, within
 from hitherto.model.row import Row
-from hitherto.model.schema import DECLARABLE, declared_relation, is_declaration
+from hitherto.model.rules.syntax import parse_rule
+from hitherto.model.schema import DECLARABLE, RULE, RULE_PREFIX, declared_relation, is_declaration
 
 FIELDS = frozenset(field.name for field in fields(Assertion))
 _USUAL = FIELDS | {"origin"}
@@ -167,8 +168,11 @@ _cached_interval = lru_cache(maxsize=32_768)(_interval)
 
 
 def _declared(entity: str, relation: str, row: Mapping[str, Any]) -> str:
-    _key(declared_relation(entity), "relation", limits.RELATION_BYTES)
-    value = within(fold(row.get("value"), "value"), limits.ENTITY_BYTES, "value")
+    if relation == RULE:
+        value = _rule_text(entity, row)
+    else:
+        _key(declared_relation(entity), "relation", limits.RELATION_BYTES)
+        value = within(fold(row.get("value"), "value"), limits.ENTITY_BYTES, "value")
     if relation == "cardinality" and value not in ("one", "many", ""):
         raise InvalidInput(f'cardinality must be "one" or "many", not {shown(value)}.', "bad_declaration")
     if row.get("until") is not None or row.get("through") is not None:
@@ -176,6 +180,14 @@ def _declared(entity: str, relation: str, row: Mapping[str, Any]) -> str:
             "A declaration covers all time, so it has no end. Declare anew instead.", "bad_declaration"
         )
     return value
+
+
+def _rule_text(entity: str, row: Mapping[str, Any]) -> str:
+    if entity == RULE_PREFIX or row.get("names"):
+        raise InvalidInput("A rule needs a name after rule:, and its text is no edge.", "bad_rule")
+    if text := within(as_text(row.get("value"), "value"), limits.SCALAR_BYTES, "The rule"):
+        parse_rule(text)
+    return text
 
 
 def _confidence(confidence: Any) -> float:

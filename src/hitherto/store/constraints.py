@@ -1,6 +1,6 @@
-"""Declared domains and ranges, as they bind one write."""
+"""Declared domains, ranges and rules, as they bind one write."""
 
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import cast
 
 from hitherto.backends.base import LogWriter
@@ -8,7 +8,8 @@ from hitherto.errors import InvalidInput, shown
 from hitherto.model.entry import AT, ENTITY, FLAGS, KNOWN, NAMES, RELATION, VALUE, Entry, is_retraction
 from hitherto.model.instant import END_OF_TIME
 from hitherto.model.resolution import Cardinality, resolve
-from hitherto.model.schema import TYPE, declared_value, is_declaration, subject_for
+from hitherto.model.rules.program import Program, rules_in_force
+from hitherto.model.schema import RULE, TYPE, declared_value, is_declaration, subject_for
 from hitherto.store.handle import LATEST
 
 _MOST_KEPT = 4096
@@ -33,7 +34,13 @@ class Constraints:
 
     def check(self, entry: Entry) -> None:
         entity, relation, value = entry[ENTITY], entry[RELATION], entry[VALUE]
-        if not self.may_bind(relation) or is_retraction(entry) or is_declaration(entity, relation):
+        if not self.may_bind(relation):
+            return
+        if is_declaration(entity, relation):
+            if relation == RULE:
+                self._admit_rule(entry)
+            return
+        if is_retraction(entry):
             return
         before = entry[KNOWN] - 1
         if (wanted := self._declared(relation, "domain", before)) and not self._is_a(entity, wanted, entry):
@@ -47,7 +54,21 @@ class Constraints:
             if not self._is_a(value, wanted, entry):
                 raise _wrong_type(relation, "range", value, wanted)
 
+    @cached_property
+    def _rules(self) -> dict[str, Entry]:
+        return rules_in_force(self._log.of_relation(RULE))
+
+    def _admit_rule(self, entry: Entry) -> None:
+        if is_retraction(entry):
+            self._rules.pop(entry[ENTITY], None)
+        else:
+            Program(self._rules | {entry[ENTITY]: entry})
+            self._rules[entry[ENTITY]] = entry
+
     def _may_bind(self, relation: str) -> bool:
+        # A log that is loaded back has rules that were judged when they were first written.
+        if relation == RULE and self._declared_by == LATEST:
+            return True
         return relation != TYPE and any(self._declarations(relation, kind) for kind in ("domain", "range"))
 
     def _is_a(self, entity: str, wanted: str, entry: Entry) -> bool:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from hitherto import limits
 from hitherto.backends.base import Backend, Transaction
 from hitherto.errors import InvalidInput, shown
+from hitherto.model.entry import Entry
 from hitherto.model.instant import UNKNOWN, Instant, micros_of_datetime, parse_instant, period_end
 from hitherto.model.keys import within
 from hitherto.store.shapes import Shapes
@@ -44,6 +45,8 @@ class Store:
         self.scope = scope
         self.log = backend.log(tenant, scope)
         self.shapes = Shapes(self.log)
+        # The entries of the scope's rules, under the revision at which they were read.
+        self.rule_entries: dict[int, list[Entry]] = {}
         self._clock = clock
 
     def in_scope(self, scope: str) -> "Store":

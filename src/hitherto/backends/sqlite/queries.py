@@ -85,6 +85,7 @@ TOUCHING = _headed(
 EVER_HAD = f"""
     SELECT 1 FROM entry INDEXED BY entry_in
     WHERE value = {term("?4")} AND relation = {term("?3")} AND entity = {term("?2")} LIMIT 1"""
+OF_RELATION = select("entry e", f"e.scope = ?1 AND e.relation = {term('?2')}", relation="?2")
 BY_ADDRESS = select("entry e INDEXED BY entry_address", "e.address = ?2 AND e.scope = ?1")
 # ?1 is a full-text query, ?2 as_known and ?3 the limit.
 WITH_WORDS = select(

@@ -153,6 +153,12 @@ class SqliteLogWriter:
         parameters = (self._scope, entity, relation, as_known, as_of, limit)
         return list(self._connection.execute(queries.NEWEST, parameters))[1:]
 
+    def of_relation(self, relation: str) -> list[Entry]:
+        if self._terms.find(relation) is None:
+            return []
+        self._table.make_readable()
+        return list(self._connection.execute(queries.OF_RELATION, (self._scope, relation)))
+
     def ever_had(self, entity: str, relation: str, value: str) -> bool:
         self._table.make_readable()
         return bool(self._connection.execute(queries.EVER_HAD, (self._scope, entity, relation, value)).get)

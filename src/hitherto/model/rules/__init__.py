@@ -1,0 +1,1 @@
+"""Datalog with stratified negation: its syntax, and the joins that both of its evaluators use."""
