@@ -92,9 +92,13 @@ class Facts(Core):
         as_of: When | None = None,
         as_known: When | None = None,
         direction: Literal["out", "in"] = "out",
+        merge: bool = True,
     ) -> Answer:
-        """What was so at `as_of`, as the store knew it at `as_known`. With "in", who points at `entity`."""
-        return reading.resolve(self._store, entity, relation, direction, as_of, as_known)
+        """What was so at `as_of`, as the store knew it at `as_known`. With "in", who points at `entity`.
+
+        Names that `same` links are read as one entity, here and in every other read, unless `merge` is off.
+        """
+        return reading.resolve(self._store, entity, relation, direction, as_of, as_known, merge)
 
     def history(
         self,
@@ -103,13 +107,14 @@ class Facts(Core):
         *,
         as_known: When | None = None,
         direction: Literal["out", "in"] = "out",
+        merge: bool = True,
     ) -> Timeline:
         """Every interval in which the pair held a value. A superseded one ends where the next starts."""
-        return reading.history(self._store, entity, relation, direction, as_known)
+        return reading.history(self._store, entity, relation, direction, as_known, merge)
 
-    def touch(self, entity: str, *, as_known: When | None = None) -> Timeline:
+    def touch(self, entity: str, *, as_known: When | None = None, merge: bool = True) -> Timeline:
         """Every interval into or out of an entity, of any relation."""
-        return reading.touch(self._store, entity, as_known)
+        return reading.touch(self._store, entity, as_known, merge)
 
     def during(
         self,
@@ -121,10 +126,11 @@ class Facts(Core):
         until: When | None = None,
         as_known: When | None = None,
         direction: Literal["out", "in"] = "out",
+        merge: bool = True,
     ) -> Timeline:
         """The intervals that overlap a period: from `start` to its end, or just `start`'s year or month."""
         period = reading.period(start, through, until)
-        return reading.during(self._store, entity, relation, direction, period, as_known)
+        return reading.during(self._store, entity, relation, direction, period, as_known, merge)
 
     def log(
         self,

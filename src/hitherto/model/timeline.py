@@ -22,7 +22,7 @@ from hitherto.model.resolution import (
 from hitherto.model.row import Bounds, Interval, end_of, start_of
 
 
-class _Stretch(NamedTuple):
+class Stretch(NamedTuple):
     entry: Entry
     bounds: Bounds
 
@@ -36,7 +36,7 @@ def of_independent_edges(entries: list[Entry], differing: Sequence[int]) -> list
 
 
 def of_pair(entries: list[Entry], declared: Cardinality | None) -> list[Interval]:
-    return in_order(Interval(*stretch) for stretch in _stretches(entries, declared))
+    return in_order(Interval(*stretch) for stretch in stretches_of(entries, declared))
 
 
 def inbound(entries: list[Entry], target: str, declared: Cardinality | None) -> list[Interval]:
@@ -44,7 +44,7 @@ def inbound(entries: list[Entry], target: str, declared: Cardinality | None) -> 
     return in_order(
         Interval(*stretch)
         for pair in by_pair(entries)
-        for stretch in _stretches(pair, declared)
+        for stretch in stretches_of(pair, declared)
         if points_at(stretch.entry, target)
     )
 
@@ -53,10 +53,10 @@ def in_order(intervals: Iterable[Interval]) -> list[Interval]:
     return sorted(intervals, key=lambda held: (held.at.micros, held.relation, held.value, held.entity))
 
 
-def _stretches(entries: list[Entry], declared: Cardinality | None) -> list[_Stretch]:
+def stretches_of(entries: list[Entry], declared: Cardinality | None) -> list[Stretch]:
     """Cardinality can change only at a start, so each start decides how the time up to the next is read."""
     rows = strongest_first(standing(entries))
-    as_one: list[_Stretch] = []
+    as_one: list[Stretch] = []
     eras_of_many: list[Bounds] = []
     next_start: Instant | None = None
     for _, group in groupby(rows, key=itemgetter(AT)):
@@ -71,34 +71,34 @@ def _stretches(entries: list[Entry], declared: Cardinality | None) -> list[_Stre
         next_start = start
     if not eras_of_many:
         return as_one
-    as_many = list(_within(_under_many(rows), eras_of_many[::-1]))
-    return _joined(as_one + as_many) if as_one else as_many
+    as_many = list(within_eras(_under_many(rows), eras_of_many[::-1]))
+    return rejoined(as_one + as_many) if as_one else as_many
 
 
-def _under_one(same_start: list[Entry], next_start: Instant | None) -> Iterator[_Stretch]:
+def _under_one(same_start: list[Entry], next_start: Instant | None) -> Iterator[Stretch]:
     """Each leader holds from when those before it have ended, and all yield to the next start."""
     since: Instant | None = start_of(same_start[0])
     for row in leaders(same_start):
         until = _earlier(end_of(row), next_start)
         if since and not is_retraction(row) and _lasts(since, until):
             conflicts = rivals(row, same_start, as_of=since.micros) if len(same_start) > 1 else ()
-            yield _Stretch(row, Bounds(since, until, tuple(conflicts)))
+            yield Stretch(row, Bounds(since, until, tuple(conflicts)))
             since = until
 
 
-def _under_many(rows: list[Entry]) -> Iterator[_Stretch]:
+def _under_many(rows: list[Entry]) -> Iterator[Stretch]:
     """Each row holds until its own end, or the nearest retraction that beats it."""
     retracted: Instant | None = None
     for _, group in groupby(rows, key=strength):
         tied = list(group)
         for row in tied:
             if not is_retraction(row):
-                yield _Stretch(row, Bounds(start_of(row), _earlier(end_of(row), retracted)))
+                yield Stretch(row, Bounds(start_of(row), _earlier(end_of(row), retracted)))
         if is_retraction(tied[0]):
             retracted = start_of(tied[0])
 
 
-def _within(stretches: Iterable[_Stretch], eras: list[Bounds]) -> Iterator[_Stretch]:
+def within_eras(stretches: Iterable[Stretch], eras: list[Bounds]) -> Iterator[Stretch]:
     starts = [era.at.micros for era in eras]
     for row, (start, end, _) in stretches:
         for place in range(max(bisect_right(starts, start.micros) - 1, 0), len(eras)):
@@ -107,20 +107,20 @@ def _within(stretches: Iterable[_Stretch], eras: list[Bounds]) -> Iterator[_Stre
                 break
             since, until = max(start, era.at), _earlier(end, era.until)
             if _lasts(since, until):
-                yield _Stretch(row, Bounds(since, until))
+                yield Stretch(row, Bounds(since, until))
 
 
-def _joined(stretches: list[_Stretch]) -> list[_Stretch]:
+def rejoined(stretches: list[Stretch]) -> list[Stretch]:
     """A row that holds on both sides of a change of cardinality has one interval, not two."""
-    joined: list[_Stretch] = []
+    joined: list[Stretch] = []
     last_of: dict[Entry, int] = {}
     for row, bounds in sorted(stretches, key=lambda stretch: stretch.bounds.at.micros):
         place = last_of.get(row)
         if place is not None and joined[place].bounds.until == bounds.at:
-            joined[place] = _Stretch(row, joined[place].bounds._replace(until=bounds.until))
+            joined[place] = Stretch(row, joined[place].bounds._replace(until=bounds.until))
         else:
             last_of[row] = len(joined)
-            joined.append(_Stretch(row, bounds))
+            joined.append(Stretch(row, bounds))
     return joined
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from hitherto.api import Memory
 from hitherto.api.core import store_of
 from hitherto.model.instant import Instant, Precision
-from hitherto.operations.table import AsKnown, Entity, Help, Inbound, Relation, operation
+from hitherto.operations.table import AsKnown, Entity, Help, Inbound, Merge, Relation, operation
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.handle import moment
 from hitherto.store.hints import unknown_names
@@ -39,11 +39,15 @@ def at(
     *,
     inbound: Inbound = False,
     as_known: AsKnown = None,
+    merge: Merge = True,
 ) -> Lookup:
     """Show what held at an instant, or at any time in a year or month."""
     if when is not None and (period := moment(when, "WHEN")).precision >= Precision.MONTH:
-        return replace(during(db, entity, relation, when, inbound=inbound, as_known=as_known), as_of=period)
-    answer = db.resolve(entity, relation, as_of=when, as_known=as_known, direction=_direction(inbound))
+        found = during(db, entity, relation, when, inbound=inbound, as_known=as_known, merge=merge)
+        return replace(found, as_of=period)
+    answer = db.resolve(
+        entity, relation, as_of=when, as_known=as_known, direction=_direction(inbound), merge=merge
+    )
     return _with_hints(db, answer, entity, relation, inbound=inbound)
 
 
@@ -57,25 +61,34 @@ def during(
     *,
     inbound: Inbound = False,
     as_known: AsKnown = None,
+    merge: Merge = True,
 ) -> Lookup:
     """Show what held at any time in a period."""
-    found = db.during(entity, relation, start, through, as_known=as_known, direction=_direction(inbound))
+    found = db.during(
+        entity, relation, start, through, as_known=as_known, direction=_direction(inbound), merge=merge
+    )
     return _with_hints(db, found, entity, relation, inbound=inbound)
 
 
 @operation()
 def history(
-    db: Memory, entity: Entity, relation: Relation, *, inbound: Inbound = False, as_known: AsKnown = None
+    db: Memory,
+    entity: Entity,
+    relation: Relation,
+    *,
+    inbound: Inbound = False,
+    as_known: AsKnown = None,
+    merge: Merge = True,
 ) -> Lookup:
     """Show every value of a relation on a timeline."""
-    found = db.history(entity, relation, as_known=as_known, direction=_direction(inbound))
+    found = db.history(entity, relation, as_known=as_known, direction=_direction(inbound), merge=merge)
     return _with_hints(db, found, entity, relation, inbound=inbound)
 
 
 @operation()
-def touch(db: Memory, entity: Entity, *, as_known: AsKnown = None) -> Lookup:
+def touch(db: Memory, entity: Entity, *, as_known: AsKnown = None, merge: Merge = True) -> Lookup:
     """Show every fact into or out of an entity on a timeline."""
-    found = db.touch(entity, as_known=as_known)
+    found = db.touch(entity, as_known=as_known, merge=merge)
     return Lookup(found, [] if found else unknown_names(store_of(db), entity, None))
 
 

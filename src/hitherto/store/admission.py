@@ -13,6 +13,7 @@ from hitherto.model import entry as e
 from hitherto.model.assertion import Assertion, Unreadable
 from hitherto.model.calendar import SECOND
 from hitherto.model.entry import Entry
+from hitherto.model.fact import SAME
 from hitherto.model.instant import END_OF_TIME, FIRST, UNKNOWN, Instant, parse_instant, period_end
 from hitherto.model.keys import as_text, fold, within
 from hitherto.model.row import Row
@@ -65,6 +66,9 @@ class Admission:
             value, when, seen, flags = _declared(entity, relation, row), None, None, 0
         elif flags & e.NAMES:
             value = _key(get("value"), "value", limits.ENTITY_BYTES)
+            if when is None and relation == SAME:
+                # Two names of one thing always were so, unless the row says from when.
+                when = "unknown"
         else:
             value = within(as_text(get("value"), "value"), limits.SCALAR_BYTES, "value")
         cacheable = type(when) in _CACHEABLE and type(end) in _CACHEABLE and type(through) in _CACHEABLE

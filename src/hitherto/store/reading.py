@@ -4,16 +4,24 @@ from hitherto.backends.base import Direction, Found
 from hitherto.errors import InvalidInput, shown
 from hitherto.model import resolution, timeline
 from hitherto.model.entry import ENTITY, RELATION, VALUE, Entry
+from hitherto.model.fact import SAME
 from hitherto.model.instant import Instant, period_end
 from hitherto.model.keys import fold
 from hitherto.model.row import Interval
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.handle import Store, known_bound, moment
+from hitherto.store.merging import Merged
 from hitherto.store.shapes import Shape
 
 
 def resolve(
-    store: Store, entity: str, relation: str, direction: Direction, as_of: object, as_known: object
+    store: Store,
+    entity: str,
+    relation: str,
+    direction: Direction,
+    as_of: object,
+    as_known: object,
+    merge: bool = True,
 ) -> Answer:
     entity, relation = fold(entity, "entity"), fold(relation, "relation")
     if direction != "out":
@@ -36,6 +44,8 @@ def resolve(
             known = min(known, stamp)
         else:
             break
+    if shape.links and merge and relation != SAME and shape.links.involve(entity, entries):
+        return Merged(store, revision, min(known, stamp)).resolve(entity, relation, direction, instant)
     conflicts: list[Entry] = []
     if shape.independent_edges:
         held = resolution.resolve_independent_edges(entries, as_of=at)
@@ -58,7 +68,9 @@ def _deciding_entries(
     )
 
 
-def history(store: Store, entity: str, relation: str, direction: Direction, as_known: object) -> Timeline:
+def history(
+    store: Store, entity: str, relation: str, direction: Direction, as_known: object, merge: bool = True
+) -> Timeline:
     entity, relation = fold(entity, "entity"), fold(relation, "relation")
     _check(direction)
     known = known_bound(as_known)
@@ -71,6 +83,8 @@ def history(store: Store, entity: str, relation: str, direction: Direction, as_k
         if revision == shape.revision:
             break
         store.shapes.pop(relation, None)
+    if shape.links and merge and relation != SAME and shape.links.involve(entity, entries):
+        return Merged(store, revision, min(known, stamp)).history(entity, relation, direction)
     if shape.independent_edges:
         intervals = timeline.of_independent_edges(entries, [VALUE if direction == "out" else ENTITY])
     elif direction == "out":
@@ -80,10 +94,12 @@ def history(store: Store, entity: str, relation: str, direction: Direction, as_k
     return Timeline(intervals, entity, Instant(min(known, stamp)))
 
 
-def touch(store: Store, entity: str, as_known: object) -> Timeline:
+def touch(store: Store, entity: str, as_known: object, merge: bool = True) -> Timeline:
     entity, bound = fold(entity, "entity"), known_bound(as_known)
     stamp, revision, entries = store.log.touching(entity, bound)
     known = Instant(min(bound, stamp))
+    if merge and (links := store.shapes.since(revision, SAME).links) and links.involve(entity, entries):
+        return Merged(store, revision, known.micros).touch(entity)
     by_relation: dict[str, list[Entry]] = {}
     for entry in entries:
         by_relation.setdefault(entry[RELATION], []).append(entry)
@@ -98,17 +114,23 @@ def touch(store: Store, entity: str, as_known: object) -> Timeline:
         resolved += timeline.of_pair(own, shape.cardinality(known.micros))
         if len(own) < len(touching):
             resolved += (
-                held for held in history(store, entity, relation, "in", known) if held.entity != entity
+                held for held in history(store, entity, relation, "in", known, merge) if held.entity != entity
             )
     intervals = timeline.of_independent_edges(independent, [RELATION, VALUE, ENTITY])
     return Timeline(timeline.in_order(intervals + resolved) if resolved else intervals, entity, known)
 
 
 def during(
-    store: Store, entity: str, relation: str, direction: Direction, period: tuple[int, int], as_known: object
+    store: Store,
+    entity: str,
+    relation: str,
+    direction: Direction,
+    period: tuple[int, int],
+    as_known: object,
+    merge: bool = True,
 ) -> Timeline:
     start, end = period
-    whole = history(store, entity, relation, direction, as_known)
+    whole = history(store, entity, relation, direction, as_known, merge)
     whole[:] = (
         held
         for held in whole

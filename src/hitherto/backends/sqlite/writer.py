@@ -26,6 +26,7 @@ from hitherto.model.entry import (
     address,
     unpack_provenance,
 )
+from hitherto.model.fact import SAME
 from hitherto.model.schema import DECLARABLE
 
 # Smaller writes gain nothing from rebuilding the indexes.
@@ -180,5 +181,5 @@ class SqliteLogWriter:
             " ON CONFLICT DO UPDATE SET has_scalars = 1 WHERE excluded.has_scalars > has_scalars",
             [(self._scope, ids[name], name in with_scalars) for name in relations],
         )
-        if self._connection.total_changes() > before or with_scalars & DECLARABLE:
+        if self._connection.total_changes() > before or with_scalars & DECLARABLE or SAME in relations:
             self._connection.execute("UPDATE scope SET revision = revision + 1 WHERE id = ?", (self._scope,))
