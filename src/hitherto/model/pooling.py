@@ -35,7 +35,8 @@ class Pools:
             return known
         if not self._rows_of(name):
             return self._families.setdefault(name, Family(frozenset([name]), []))
-        links, named = [], [name]
+        links: list[Interval] = []
+        named = [name]
         reached = {name}
         for member in named:
             rows = self._rows_of(member)
