@@ -8,7 +8,7 @@ from hitherto.errors import StoreError
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
 
 
-def connect(location: str, *, create: bool) -> Backend:
+def connect(location: str, *, create: bool, key: str | None = None) -> Backend:
     if url := _URL.match(location):
         # The rest of a URL may hold a password, so it is not repeated.
         raise StoreError(
@@ -17,4 +17,4 @@ def connect(location: str, *, create: bool) -> Backend:
         )
     from hitherto.backends.sqlite.backend import SqliteBackend
 
-    return SqliteBackend(location, create=create)
+    return SqliteBackend(location, create=create, key=key)

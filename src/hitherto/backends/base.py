@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias
 from hitherto.backends.decisions import DecisionReader, DecisionWriter
 from hitherto.backends.erasure import Eraser
 from hitherto.backends.turns import ModelWriter, TurnReader, TurnWriter
+from hitherto.backends.upkeep import Upkeep
 from hitherto.model.entry import Entry
 
 Direction: TypeAlias = Literal["out", "in"]
@@ -144,6 +145,8 @@ class Backend(Protocol):
 
     def scrub(self) -> bool:
         """Remove the bytes that erasures have left behind. False if a long read keeps some alive for now."""
+
+    def upkeep(self) -> Upkeep: ...
 
     def tenants(self) -> list[str]:
         """In order of name, the reserved ones too."""

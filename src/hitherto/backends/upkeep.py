@@ -14,9 +14,6 @@ class Damage(NamedTuple):
 
 
 class Upkeep(Protocol):
-    def tenants(self) -> list[str]:
-        """All of them, the reserved ones too."""
-
     def addresses(self, tenant: str, scope: str, after: int, through: int) -> dict[int, bytes]:
         """By position, the content address that each entry is stored under, or as much of it as is kept."""
 

@@ -1,21 +1,18 @@
 """The ids of a write's rows, by input index, in memory that does not grow with the write."""
 
-import tempfile
-import weakref
-from typing import IO
-
+from hitherto.backends.scratch import Scratch, new_scratch
 from hitherto.model.entry import ADDRESS_BYTES
-from hitherto.store.spool import staging
 
 NO_ADDRESS = bytes(ADDRESS_BYTES)
 _BYTES_IN_MEMORY = 2**20
+_OFFSET_BYTES = 8
 
 
 class Addresses:
-    """The newest are in memory, and those before them in a private temporary file."""
+    """The newest are in memory, and those before them in an encrypted temporary file."""
 
     def __init__(self) -> None:
-        self._file: IO[bytes] | None = None
+        self._file: Scratch | None = None
         self._in_file = 0
         self._newest = bytearray()
 
@@ -33,18 +30,13 @@ class Addresses:
             self._in_file, self._newest = index * ADDRESS_BYTES, bytearray(address)
 
     def ids(self) -> list[str | None]:
-        packed = b""
-        if self._file:
-            self._file.seek(0)
-            packed = self._file.read().ljust(self._in_file, b"\0")
-        packed += self._newest
+        packed = bytearray(self._in_file) + self._newest
+        for block in map(self._file.read, range(self._file.blocks)) if self._file else ():
+            offset = int.from_bytes(block[:_OFFSET_BYTES])
+            packed[offset : offset + len(block) - _OFFSET_BYTES] = block[_OFFSET_BYTES:]
         addresses = (packed[start : start + ADDRESS_BYTES] for start in range(0, len(packed), ADDRESS_BYTES))
         return [None if address == NO_ADDRESS else address.hex() for address in addresses]
 
     def _write(self, offset: int, packed: bytes | bytearray) -> None:
-        with staging():
-            if self._file is None:
-                self._file = tempfile.TemporaryFile()  # noqa: SIM115
-                weakref.finalize(self, self._file.close)
-            self._file.seek(offset)
-            self._file.write(packed)
+        self._file = self._file or new_scratch()
+        self._file.append(offset.to_bytes(_OFFSET_BYTES) + packed)

@@ -10,6 +10,7 @@ from hitherto.backends.sqlite.decisions import SqliteDecisionReader, SqliteDecis
 from hitherto.backends.sqlite.erasure import SqliteEraser, mark_for_scrubbing, scrub
 from hitherto.backends.sqlite.reader import SqliteLogReader
 from hitherto.backends.sqlite.turns import SqliteModelWriter, SqliteTurnReader, SqliteTurnWriter
+from hitherto.backends.sqlite.upkeep import SqliteUpkeep
 from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
 from hitherto.model.instant import BEFORE_ALL
 
@@ -69,10 +70,12 @@ class SqliteTransaction:
 
 
 class SqliteBackend:
-    def __init__(self, path: str, *, create: bool) -> None:
+    def __init__(self, path: str, *, create: bool, key: str | None = None) -> None:
         self.isolates_reads = path != ":memory:"
         self._database = (
-            Database(path, create=create) if self.isolates_reads else MemoryDatabase(path, create=True)
+            Database(path, create=create, key=key)
+            if self.isolates_reads
+            else MemoryDatabase(path, create=True)
         )
 
     def log(self, tenant: str, scope: str) -> SqliteLogReader:
@@ -86,6 +89,9 @@ class SqliteBackend:
 
     def scrub(self) -> bool:
         return scrub(self._database)
+
+    def upkeep(self) -> SqliteUpkeep:
+        return SqliteUpkeep(self._database)
 
     def tenants(self) -> list[str]:
         return [name for (name,) in self._database.read("SELECT name FROM tenant ORDER BY name")]

@@ -153,7 +153,9 @@ def _words(connection: apsw.Connection) -> Iterator[tuple[int, str]]:
 
 
 def _decision_keys(connection: apsw.Connection) -> Iterator[tuple[int, int, int, int, str]]:
-    for scope, keys, said, turn, id_ in connection.execute("SELECT scope, keys, said, turn, id FROM decision"):
+    for scope, keys, said, turn, id_ in connection.execute(
+        "SELECT scope, keys, said, turn, id FROM decision"
+    ):
         for key in struct.unpack_from(f"<{len(keys) // 8}q", keys):
             yield scope, key, said, turn, id_
 

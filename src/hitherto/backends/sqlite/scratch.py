@@ -41,25 +41,27 @@ def _close(connection: apsw.Connection, name: str) -> None:
     _remove(name)
 
 
-class Scratch:
+class SqliteScratch:
     def __init__(self) -> None:
         self.blocks = 0
         with _staging():
             descriptor, name = tempfile.mkstemp(prefix="hitherto-")
             os.close(descriptor)
             self._connection = apsw.Connection(name)
-            self.close = weakref.finalize(self, _close, self._connection, name)
+            self._finalize = weakref.finalize(self, _close, self._connection, name)
             if files.can_encrypt():
                 files.unlock(self._connection, f"x'{secrets.token_hex(32)}'")
             self._connection.execute(_START).fetchall()
         # At once where the system allows it, so that not even a killed process leaves it behind.
         _remove(name)
 
-    def append(self, block: bytes) -> int:
+    def close(self) -> None:
+        self._finalize()
+
+    def append(self, block: bytes) -> None:
         with _staging():
             self._connection.execute("INSERT INTO block VALUES (?, ?)", (self.blocks, block))
         self.blocks += 1
-        return self.blocks - 1
 
     def read(self, number: int) -> bytes:
         with _staging():

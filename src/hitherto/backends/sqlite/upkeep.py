@@ -17,13 +17,10 @@ class SqliteUpkeep:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def tenants(self) -> list[str]:
-        return [name for (name,) in self._database.read("SELECT name FROM tenant ORDER BY name")]
-
     def addresses(self, tenant: str, scope: str, after: int, through: int) -> dict[int, bytes]:
         rows = self._database.read(
-            """SELECT position, address FROM entry WHERE position > ?3 AND position <= ?4 AND scope = (
-                   SELECT id FROM scope WHERE tenant = (SELECT id FROM tenant WHERE name = ?1) AND name = ?2)""",
+            "SELECT position, address FROM entry WHERE position > ?3 AND position <= ?4 AND scope ="
+            " (SELECT id FROM scope WHERE tenant = (SELECT id FROM tenant WHERE name = ?1) AND name = ?2)",
             (tenant, scope, after, through),
         )
         return {position: start.to_bytes(8, signed=True) for position, start in rows}
