@@ -29,6 +29,10 @@ class StoreError(Error):
     """The database can't be opened, read or written."""
 
 
+class Denied(Error):
+    """A server refuses this caller: it has no key, too low a role, or asks too much at once."""
+
+
 def shown(value: object, most: int = 60) -> str:
     """A value as a message quotes it: escaped, and short however long the input was."""
     text = repr(value[: most + 1] if isinstance(value, str | bytes) else value)

@@ -55,3 +55,17 @@ EXTRACTOR_SECONDS = 240
 
 # The answer key of `eval components`.
 KEY_CHARACTERS = 4_000_000
+
+# A server: the JSON body of a request, its nesting, and the rows or messages in it.
+BODY_BYTES = 16 * 2**20
+BODY_NESTING = 64
+BODY_ROWS = 100_000
+# A file or a stream of rows that is sent to a server.
+UPLOAD_BYTES = 8 * 2**30
+# Items in one page of a listing.
+PAGE_ROWS = 10_000
+# Requests a second: for each key, and for each address that has no valid key.
+KEY_RATE = 2000
+STRANGER_RATE = 100
+# Uploads and exports that run at once.
+STREAMS = 16

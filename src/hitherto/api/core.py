@@ -3,11 +3,12 @@
 from collections.abc import Callable
 from copy import copy
 from functools import lru_cache
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
+from hitherto.backends.base import Backend
 from hitherto.memory.conversations import ConversationMemory
 from hitherto.memory.settings import Settings
-from hitherto.providers.models import EmbedderSpec
+from hitherto.providers.models import EmbedderSpec, embedder_for
 from hitherto.store.handle import Store, exact_name
 
 _SCOPES_KEPT = 1024
@@ -16,7 +17,8 @@ _SCOPES_KEPT = 1024
 class Core:
     def __init__(self, store: Store, settings: Settings, *, embedder: EmbedderSpec = None) -> None:
         self._store = store
-        self._conversations = ConversationMemory(store, embedder, settings)
+        self._embedder: Any = embedder_for(embedder) or False
+        self._conversations = ConversationMemory(store, self._embedder, settings)
         self._owns_backend = True
         # Kept, so that a view made for each request does not start with cold caches.
         self._store_in: Callable[[str], Store] = lru_cache(_SCOPES_KEPT)(store.in_scope)
@@ -55,4 +57,23 @@ def written_by(db: _Memory, by: str) -> _Memory:
     """A view whose writes carry `by`, for a door that knows who is calling."""
     view = copy(db)
     view._store, view._owns_backend = db._store.written_by(by), False
+    return view
+
+
+def seen_through(db: _Memory, backend: Backend) -> _Memory:
+    """A view of the tenant that reaches the store only by `backend`, and shares the models and indexes."""
+    view = copy(db)
+    view._store, view._owns_backend = db._store.through(backend, db._store.tenant), False
+    view._store_in = lru_cache(_SCOPES_KEPT)(view._store.in_scope)
+    return view
+
+
+def for_tenant(db: _Memory, tenant: str, *, forget: str | None = None) -> _Memory:
+    """A view of another tenant, with the same models. `forget` replaces that setting."""
+    view = copy(db)
+    settings = copy(db._conversations.settings)
+    settings.forget = forget or settings.forget
+    store = db._store.through(db._store.backend, exact_name(tenant, "tenant"))
+    Core.__init__(view, store, settings, embedder=db._embedder)
+    view._owns_backend = False
     return view

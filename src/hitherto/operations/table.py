@@ -37,6 +37,8 @@ class Operation:
     creates: bool
     # Whether a server keeps it for keys with the admin role, and audits it.
     admin: bool
+    # Whether it names a file of this machine, or acts on all tenants at once, so that no server offers it.
+    local: bool = False
 
     @property
     def help(self) -> str:
@@ -64,9 +66,11 @@ OPERATIONS: dict[str, Operation] = {}
 _Run = TypeVar("_Run", bound=Callable[..., Reply])
 
 
-def operation(*, writes: bool = False, creates: bool = False, admin: bool = False) -> Callable[[_Run], _Run]:
+def operation(
+    *, writes: bool = False, creates: bool = False, admin: bool = False, local: bool = False
+) -> Callable[[_Run], _Run]:
     def register(run: _Run) -> _Run:
-        OPERATIONS[run.__name__] = Operation(run.__name__, run, writes, creates, admin)
+        OPERATIONS[run.__name__] = Operation(run.__name__, run, writes, creates, admin, local)
         return run
 
     return register

@@ -99,6 +99,8 @@ class Reranker:
 
 def embedder_for(spec: EmbedderSpec) -> Embedder | None:
     """The embedder that a caller means, or None for keywords only. Nothing is loaded yet."""
+    if isinstance(spec, Embedder):
+        return spec
     if spec is None:
         spec = os.environ.get(EMBEDDER_VARIABLE) or "default"
     if spec is False or (isinstance(spec, str) and spec.lower() in ("none", "off", "false")):

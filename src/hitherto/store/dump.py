@@ -48,6 +48,7 @@ def load_dump(
     They are kept in an empty tenant. Any other has a past that must not change, so there the rows get new
     stamps, in their old order, which keeps what corrects what.
     """
+    store.needs_admin("load an export")
     tally = Tally(itemised=False, on_refused=on_refused)
     stream = read_ahead(rows, store)
     with store.write() as current, closing(Spool[tuple[int, Entry]]()) as waiting:

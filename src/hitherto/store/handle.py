@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from datetime import datetime
-from typing import NamedTuple
+from typing import NamedTuple, Protocol, runtime_checkable
 
 from hitherto import limits
 from hitherto.backends.base import Backend, Transaction
@@ -27,6 +27,13 @@ class Write(NamedTuple):
 
     transaction: Transaction
     stamp: int
+
+
+@runtime_checkable
+class Guarded(Protocol):
+    """A back end as one of a server's callers may use it."""
+
+    def needs_admin(self, action: str) -> None: ...
 
 
 class Store:
@@ -56,6 +63,15 @@ class Store:
         view = copy(self)
         view.by = by
         return view
+
+    def through(self, backend: Backend, tenant: str) -> "Store":
+        """The common scope of a tenant, on the same clock."""
+        return Store(backend, tenant, COMMON_SCOPE, self._clock)
+
+    def needs_admin(self, action: str) -> None:
+        """Announce an act that a server keeps for admins, where the rows that it writes would not show it."""
+        if isinstance(self.backend, Guarded):
+            self.backend.needs_admin(action)
 
     def clock(self) -> int:
         if self._clock is None:
