@@ -1,0 +1,75 @@
+"""`hitherto ingest`, and how documents and notes are shown."""
+
+from collections.abc import Iterable
+
+from hitherto.cli.commands import show
+from hitherto.cli.terminal import say, table
+from hitherto.memory.documents.notes import Note, Noted, Notes
+from hitherto.memory.documents.reading import Document, Editions
+from hitherto.memory.documents.writing import Revised
+from hitherto.model.instant import Instant, Precision, period_around
+
+_SHOWN_REFUSALS = 10
+
+
+def _day(instant: Instant) -> Instant:
+    return period_around(instant.micros, max(instant.precision, Precision.DAY))
+
+
+def _remarks(refusals: list[str], refused: int, notes: Iterable[str]) -> None:
+    for refusal in refusals[:_SHOWN_REFUSALS]:
+        say(refusal, err=True)
+    if refused > _SHOWN_REFUSALS:
+        say(f"And {refused - _SHOWN_REFUSALS:,} more. --json lists them.", err=True)
+    for note in notes:
+        say(note, err=True)
+
+
+@show.register
+def _revised(done: Revised) -> None:
+    say(
+        f"{done.key}: {done.outcome}. Passages: {done.added:,} added, {done.ended:,} ended, {done.kept:,} kept. "
+        f"Facts: {done.facts_added:,} added, {done.facts_ended:,} ended."
+    )
+    _remarks([f"{reason.origin}: {reason.message}" for reason in done.reasons], done.refused, done.notes)
+
+
+@show.register
+def _document(document: Document) -> None:
+    for line in document.text.removesuffix("\n").split("\n"):
+        say(line.expandtabs(4))
+
+
+@show.register
+def _editions(editions: Editions) -> None:
+    if not editions:
+        say("No documents.")
+        return
+    rows = [[each.key, str(each.at), str(each.until or ""), each.by] for each in editions]
+    table(["document", "at", "until", "by"], rows)
+
+
+def _line(note: Note) -> str:
+    when = f"{_day(note.at)} until {_day(note.until)}" if note.until else f"from {_day(note.at)}"
+    reason = f" Reason: {note.reason}" if note.reason else ""
+    who = f"{note.author}, " if note.author else ""
+    return " ".join(f"{note.subject}, {note.topic}: {note.text}{reason} ({who}{when})".split())
+
+
+@show.register
+def _noted(noted: Noted) -> None:
+    if noted.note:
+        say(f"{'Noted' if noted.recorded else 'Already noted'}: {_line(noted.note)}")
+    for note in noted.superseded:
+        say(f"{'Supersedes' if noted.note else 'Ended'}: {_line(note)}")
+    for note in noted.similar:
+        say(f"Similar: {_line(note)}")
+    if noted.similar:
+        say("If one of these is the same matter, note it again with --replaces TOPIC.", dim=True)
+    _remarks([], 0, noted.notes)
+
+
+@show.register
+def _notes(notes: Notes) -> None:
+    for line in map(_line, notes) if notes else ["No notes."]:
+        say(line)

@@ -1,0 +1,1 @@
+"""Documents and notes: texts of which a new version supersedes the old one."""
