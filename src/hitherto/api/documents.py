@@ -34,7 +34,12 @@ class Documents(Core):
         return reading.document(self._store, read_key(key), point_of(self._store, as_of, as_known))
 
     def documents(
-        self, prefix: str = "", *, as_of: When | None = None, as_known: When | None = None, history: bool = False
+        self,
+        prefix: str = "",
+        *,
+        as_of: When | None = None,
+        as_known: When | None = None,
+        history: bool = False,
     ) -> Editions:
         """The documents whose keys start with `prefix`. With `history`, their earlier versions too."""
         point = point_of(self._store, as_of, as_known)

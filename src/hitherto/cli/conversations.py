@@ -15,10 +15,11 @@ from hitherto.cli.beliefs import embedder_option, model_options, show_model_use
 from hitherto.cli.commands import Shared, command, show
 from hitherto.cli.terminal import say
 from hitherto.formats.options import DateOrder
+from hitherto.model.document import OWN
 from hitherto.operations import OPERATIONS
 from hitherto.operations import conversations as operations
 from hitherto.operations.transcripts import Loaded, remember_files
-from hitherto.retrieval.context import dated, local_day
+from hitherto.retrieval.context import dated, local_day, voice
 
 if TYPE_CHECKING:
     from hitherto.retrieval.results import Hit, Recall
@@ -167,10 +168,12 @@ def _show_hits(found: Recall) -> None:
 def _show_hit(rank: int, hit: Hit) -> None:
     start, end = hit.span
     before, after = "… " * bool(hit.turn.text[:start].strip()), " …" * bool(hit.turn.text[end:].strip())
-    say(f"{rank}. {hit.speaker or hit.role}: {before}{' '.join(hit.text.split())}{after}")
-    where = f"scope {hit.scope}, " * bool(hit.scope) + f"session {hit.session}"
+    say(f"{rank}. {hit.citation or voice(hit.turn)}: {before}{' '.join(hit.text.split())}{after}")
+    where = f"scope {hit.scope}, " * bool(hit.scope) + f"session {hit.session}, " * (
+        not hit.role.startswith(OWN)
+    )
     say(
-        f"   {local_day(hit.turn)}{', outdated' * hit.superseded}, {where}, found by {', '.join(hit.why)}",
+        f"   {local_day(hit.turn)}{', outdated' * hit.superseded}, {where}found by {', '.join(hit.why)}",
         dim=True,
     )
 

@@ -50,12 +50,24 @@ class ConversationMemory:
     def _state(self, scope: str) -> TurnState:
         return self._backend.turns(self._tenant, scope).state()
 
+    def check_embedder(self, store: Store) -> None:
+        """Another model is refused before anything is stored. One that is down must not cost the turns."""
+        if self._vectors:
+            with suppress(ModelError):
+                self._vectors.check(self._state(store.scope).model)
+
+    def embed_new(self, store: Store, turns: int) -> tuple[str, ...]:
+        """Embed this many turns that were just stored. Gives notes on any that are left without vectors."""
+        if self._vectors is None:
+            return ()
+        notes = self._catch_up(self._vectors, store.scope, 2 * turns + CATCH_UP_TURNS, wait=True)
+        left = self._backend.turns(self._tenant, store.scope).count(self._state(store.scope).last_embedded)
+        return (*notes, *[unembedded_note(left)] * bool(left))
+
     def remember(self, store: Store, call: Call) -> Remembered:
         vectors = self._vectors
-        if vectors and call.wait:
-            # Another model is refused before anything is stored. One that is down must not cost the turns.
-            with suppress(ModelError):
-                vectors.check(self._state(store.scope).model)
+        if call.wait:
+            self.check_embedder(store)
         receipt, turns = store_messages(store, call, extracts=self.settings.extracts)
         work = self.work(store)
         if call.wait and (stamp := work.take(turns)):

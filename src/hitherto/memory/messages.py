@@ -7,6 +7,7 @@ from typing import Any
 
 from hitherto.errors import InvalidInput, shown
 from hitherto.memory.content import CALLS, as_mapping, is_result, texts
+from hitherto.model.document import OWN
 from hitherto.model.instant import Instant
 from hitherto.store.turn_fields import (
     read_authority,
@@ -41,6 +42,8 @@ def read_message(given: object, at: tuple[Instant, int] | None, metadata: dict[s
     """A message's turn. One that mixes a tool's results with its sender's words gives a turn for each."""
     message = {"content": given} if isinstance(given, str) else as_mapping(given, "A message")
     role = read_role(message.get("role") or _role_of_type(message.get("type")))
+    if role.startswith(OWN):
+        raise InvalidInput(f"A message's role can't start with {OWN!r}, which is reserved.", "bad_name")
     if message.get("at") is not None:
         at = read_time(message["at"])
     speaker = read_name(message.get("name"), "name")

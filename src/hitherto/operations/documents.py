@@ -18,7 +18,11 @@ AsOf = Annotated[str | None, Help("As things stood then. The default is now.")]
 
 @operation(writes=True, creates=True)
 def put_document(
-    db: Memory, key: Key, text: Annotated[str, Help("Its whole text, as Markdown or plain.")], *, at: From = None
+    db: Memory,
+    key: Key,
+    text: Annotated[str, Help("Its whole text, as Markdown or plain.")],
+    *,
+    at: From = None,
 ) -> Revised:
     """Store a new version of a document. The passages that it no longer has end."""
     return db.put_document(key, text, at=at)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.calendar import DAY, SECOND
+from hitherto.model.document import NOTE
 from hitherto.model.fact import Fact, Filed
 from hitherto.model.instant import Instant, Precision, period_around
 from hitherto.model.turn import Turn
@@ -29,6 +30,7 @@ class Excerpt(NamedTuple):
     superseded: bool = False
     # Its scope, where turns of several stand together.
     scope: str = ""
+    citation: str | None = None
 
 
 class Briefing(NamedTuple):
@@ -131,12 +133,18 @@ def _block(facts: list[str], excerpts: list[Excerpt], left_out: int) -> str:
 
 def _line(excerpt: Excerpt) -> str:
     turn = excerpt.turn
-    who = turn.speaker or turn.role
-    if turn.speaker and turn.role != "user":
+    who = excerpt.citation or voice(turn)
+    if turn.speaker and turn.role not in ("user", NOTE):
         who += f" ({turn.role})"
     if excerpt.scope:
         who += f" in {excerpt.scope}"
     return _one_line(f"[{local_day(turn)}{', outdated' * excerpt.superseded}] {who}: {excerpt.text}")
+
+
+def voice(turn: Turn) -> str:
+    if turn.role == NOTE:
+        return f"note by {turn.speaker}" if turn.speaker else "note"
+    return turn.speaker or turn.role
 
 
 def _one_line(text: str) -> str:

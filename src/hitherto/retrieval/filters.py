@@ -9,6 +9,7 @@ import numpy as np
 from hitherto.retrieval.columns import Mask
 from hitherto.retrieval.corpus import Corpus
 from hitherto.retrieval.index import Labels
+from hitherto.retrieval.passages import Passages
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,10 +27,10 @@ class Filters:
     def narrow(self) -> bool:
         return self != Filters()
 
-    def allowed(self, corpus: Corpus, as_of: int) -> Mask:
+    def allowed(self, corpus: Corpus, as_of: int, passages: Passages) -> Mask:
         at = corpus.column("at")
         # Whatever its stated time, a turn had been said by the time it was stored.
-        allowed: Mask = np.minimum(at, corpus.column("known")) <= as_of
+        allowed = passages.among(corpus, np.minimum(at, corpus.column("known")) <= as_of)
         if self.since is not None:
             allowed &= at >= self.since
         if self.until is not None:

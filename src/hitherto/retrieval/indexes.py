@@ -9,8 +9,10 @@ from collections.abc import Iterator, Mapping
 
 from hitherto.backends.base import Backend
 from hitherto.backends.turns import IndexRow, TurnReader, TurnState
+from hitherto.model.document import DOCUMENT, NOTE
 from hitherto.retrieval.corpus import Corpus
 from hitherto.retrieval.index import ScopeIndex, Snapshot
+from hitherto.retrieval.passages import Lives
 
 # Beyond either, the scopes that were searched longest ago are dropped, and loaded again when needed.
 KEPT_BYTES = 2**30
@@ -31,6 +33,7 @@ class _Kept:
 
     def _forget(self) -> None:
         self.index = ScopeIndex(self._scope)
+        self.lives = Lives()
         self._last_turn = self._model = self._last_embedded = 0
 
     def snapshot(self, state: TurnState, as_known: int, model: int) -> Snapshot:
@@ -83,6 +86,14 @@ class Indexes:
         if latest is None or latest[0] != key:
             latest = first.latest = (key, Corpus(snapshots))
         return latest[1]
+
+    def lives(self, corpus: Corpus) -> dict[str, Lives]:
+        """Of the scopes that have documents or notes."""
+        return {
+            part.scope: self._use(part.scope).lives
+            for part in corpus.parts
+            if DOCUMENT in part.labels.roles.of or NOTE in part.labels.roles.of
+        }
 
     def _use(self, scope: str) -> _Kept:
         with self._lock:

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from hitherto.model.entry import KNOWN, Entry
 from hitherto.model.instant import END_OF_TIME, Instant
 from hitherto.retrieval.columns import Ints, Mask
 from hitherto.retrieval.corpus import Corpus
+from hitherto.retrieval.results import Hit
 from hitherto.store import documents
 from hitherto.store.documents import Life
 from hitherto.store.handle import Store
@@ -19,14 +21,10 @@ _NO_SPANS = np.empty((0, 3), np.int64)
 
 
 class Lives:
-    """One scope's lives, kept between recalls. Only documents that have a new version are read again."""
+    """One scope's lives, kept between recalls. Only a document with a new version is read again."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._forget(0)
-
-    def _forget(self, erasures: int) -> None:
-        self._erasures = erasures
         self._stamp: int | None = None
         self._positions = {DOCUMENT: 0, NOTE: 0}
         self._rows: dict[str, list[Entry]] = {}
@@ -38,8 +36,6 @@ class Lives:
     def holding(self, store: Store, state: TurnState, as_of: int, as_known: int) -> Ints:
         """The numbers of the turns."""
         with self._lock:
-            if state.erasures > self._erasures:
-                self._forget(state.erasures)
             if self._stamp is None or state.stamp > self._stamp:
                 self._catch_up(store, state.stamp)
             spans = self._spans_as_known(as_known)
@@ -92,7 +88,12 @@ class Passages:
     """The passages of one recall. `lives` has the scopes that have any."""
 
     def __init__(
-        self, store: Store, lives: Mapping[str, Lives], states: Mapping[str, TurnState], as_of: Instant, as_known: int
+        self,
+        store: Store,
+        lives: Mapping[str, Lives],
+        states: Mapping[str, TurnState],
+        as_of: Instant,
+        as_known: int,
     ) -> None:
         self._store, self._lives, self._states = store, lives, states
         self._point = as_of.micros, as_known
@@ -111,6 +112,8 @@ class Passages:
         is_passage = corpus.where("role", lambda labels: map(labels.roles.of.get, (DOCUMENT, NOTE)))
         return np.where(is_passage, np.concatenate(holding), said)
 
-    def life(self, scope: str, key: str, turn: str) -> Life | None:
-        lives = self._lives.get(scope)
-        return lives.life(key, turn, *self._point) if lives else None
+    def cited(self, hit: Hit) -> Hit:
+        """A passage gets the heading and the date that it has at this time."""
+        lives = self._lives.get(hit.scope)
+        life = lives.life(hit.session, hit.turn.id, *self._point) if lives else None
+        return replace(hit, heading=life.heading, turn=replace(hit.turn, at=life.at)) if life else hit

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
+from hitherto.model.document import DOCUMENT, citation
 from hitherto.model.fact import Fact
 from hitherto.model.instant import Instant
 from hitherto.model.turn import Turn
@@ -27,6 +28,17 @@ class Hit:
     _number: int = field(repr=False, compare=False)
     # Something that it says has stopped being so.
     superseded: bool = field(default=False, repr=False)
+    # Of a document's passage: the headings above it.
+    heading: str = field(default="", repr=False)
+
+    @property
+    def path(self) -> str | None:
+        """The key of the document that it is a passage of."""
+        return self.session if self.turn.role == DOCUMENT else None
+
+    @property
+    def citation(self) -> str | None:
+        return citation(self.session, self.heading) if self.path else None
 
     @property
     def role(self) -> str:
@@ -52,6 +64,7 @@ class Hit:
             **self.turn.to_json(),
             **own,
             "superseded": self.superseded,
+            **({"path": self.path, "heading": self.heading} if self.path else {}),
         }
 
 
@@ -119,7 +132,9 @@ class Recall:
         """Facts and turns as text for a prompt, in at most `budget` tokens by `count`. "" if none."""
         several = len({hit.scope for hit in self.hits}) > 1
         turns = [
-            Excerpt(hit.turn, hit.text, hit._number, hit.superseded, hit.scope if several else "")
+            Excerpt(
+                hit.turn, hit.text, hit._number, hit.superseded, hit.scope if several else "", hit.citation
+            )
             for hit in self.hits
             if hit.kind == "turn"
         ]

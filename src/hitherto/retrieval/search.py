@@ -15,6 +15,7 @@ from hitherto.retrieval.facts.finding import FactReading
 from hitherto.retrieval.facts.search import FactSearch
 from hitherto.retrieval.generators.timeline import said_within
 from hitherto.retrieval.indexes import Indexes
+from hitherto.retrieval.passages import Passages
 from hitherto.retrieval.query import Query, as_mention, read_query
 from hitherto.retrieval.request import Request
 from hitherto.retrieval.results import Hit, Mode, Recall, keyword_note, unembedded_note
@@ -51,7 +52,8 @@ class Search:
         as_of = request.as_of or Instant(max(self._store.clock(), stamp))
         corpus = indexes.corpus(states, as_known, model)
         facts = FactSearch(self._store, request, self._reading, corpus, as_of, Instant(as_known))
-        turns, found = self._find(corpus, as_of, facts) if corpus.size else ([], 0)
+        passages = Passages(self._store, indexes.lives(corpus), states, as_of, as_known)
+        turns, found = self._find(corpus, as_of, facts, passages) if corpus.size else ([], 0)
         if not corpus.size:
             facts.find([], None)
         hits = facts.merged(turns)
@@ -69,9 +71,11 @@ class Search:
             request.query,
         )
 
-    def _find(self, corpus: Corpus, as_of: Instant, facts: FactSearch) -> tuple[list[Hit], int]:
+    def _find(
+        self, corpus: Corpus, as_of: Instant, facts: FactSearch, passages: Passages
+    ) -> tuple[list[Hit], int]:
         request = self._request
-        allowed = request.filters.allowed(corpus, as_of.micros)
+        allowed = request.filters.allowed(corpus, as_of.micros, passages)
         query = self._query(corpus, as_of, allowed)
         scorer = Scorer(corpus, query, self._vector(query, corpus), allowed, request.weights)
         if facts.exist and not query.browses:
@@ -79,7 +83,7 @@ class Search:
             scorer.add_facts(facts.support(), allowed)
         reranks = request.reranker and not query.browses
         ranked = scorer.top(max(request.k, RERANKED) if reranks else request.k, by_session=request.by_session)
-        hits = self._hits(corpus, ranked)
+        hits = list(map(passages.cited, self._hits(corpus, ranked)))
         found = scorer.count(by_session=request.by_session)
         if query.browses and found > request.k:
             self._notes.append(

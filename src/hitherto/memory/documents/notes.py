@@ -89,7 +89,9 @@ class Draft:
         if not words:
             raise InvalidInput("The note's text is blank. To end a note, use remove_note.", "blank_field")
         why = None if reason is None else _words(reason, "reason") or None
-        return Draft(_name(subject, "subject"), _name(topic, "topic"), words, why, read_name(author, "author"))
+        return Draft(
+            _name(subject, "subject"), _name(topic, "topic"), words, why, read_name(author, "author")
+        )
 
     @property
     def passage(self) -> str:

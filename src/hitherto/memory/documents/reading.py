@@ -89,7 +89,9 @@ def editions(versions: list[Version]) -> Iterator[Edition]:
     ]
     for version, following in zip(changes, [*changes[1:], None], strict=False):
         if version.digest is not None:
-            yield Edition(version.key, version.at, following.at if following else None, version.known, version.by)
+            yield Edition(
+                version.key, version.at, following.at if following else None, version.known, version.by
+            )
 
 
 def holds(edition: Edition, as_of: Instant) -> bool:

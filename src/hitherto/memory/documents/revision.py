@@ -117,7 +117,10 @@ class Revision:
         self._write.append([self._admission.admit(row | origin | {"at": self.at}, self._stamp)[0]])
 
     def file_passages(
-        self, sections: Sequence[Section], speaker: str | None = None, metadata: Mapping[str, Any] | None = None
+        self,
+        sections: Sequence[Section],
+        speaker: str | None = None,
+        metadata: Mapping[str, Any] | None = None,
     ) -> list[str]:
         """Store the passages that the document never had, and give the ids of all. Equal ones are counted."""
         blank = Turn(
@@ -132,7 +135,9 @@ class Revision:
             turns[id_] = replace(blank, id=id_, text=section.text)
         ids = list(turns)
         stored = self._write.turns.numbers(ids)
-        self._write.turns.append([(turn, pack(turn.text)) for turn in turns.values() if turn.id not in stored])
+        self._write.turns.append(
+            [(turn, pack(turn.text)) for turn in turns.values() if turn.id not in stored]
+        )
         wanted = [
             Stated(self._entity, PASSAGE, documents.life_value(id_, after, each.gap), False, clipped(each.heading))
             for id_, after, each in zip(ids, [documents.NONE_BEFORE, *ids], sections, strict=False)
@@ -169,7 +174,9 @@ class Revision:
         begun = [each for each in new if each not in held]
         # Types go first, as a declared domain or range asks for them.
         for types in (True, False):
-            self._write.append(list(self._admitted([f for f in begun if (f.relation == TYPE) == types], refused)))
+            self._write.append(
+                list(self._admitted([f for f in begun if (f.relation == TYPE) == types], refused))
+            )
         self._keep_others(pairs, ended)
         return len(begun) - len(refused), len(ended), refused
 
@@ -188,7 +195,9 @@ class Revision:
         """A statement's last version stands whoever filed it, so those who still state one say so again."""
         again = []
         for row in ended:
-            twins = [each for each in pairs[row[:2]] if (each[e.VALUE], each[e.AT]) == (row[e.VALUE], row[e.AT])]
+            twins = [
+                each for each in pairs[row[:2]] if (each[e.VALUE], each[e.AT]) == (row[e.VALUE], row[e.AT])
+            ]
             stood = set(standing(twins))
             for source in sorted(set(map(_source, twins)) - {self._source}):
                 again += [

@@ -60,7 +60,8 @@ def read_key(given: object) -> str:
     key = within(fold(given, "key"), limits.DOCUMENT_KEY_BYTES, "key")
     if not key or key.startswith(NOTE_PREFIX):
         raise InvalidInput(
-            f"A document's key can't be blank or start with {NOTE_PREFIX!r}, as {shown(given)} does.", "bad_name"
+            f"A document's key can't be blank or start with {NOTE_PREFIX!r}, as {shown(given)} does.",
+            "bad_name",
         )
     return key
 

@@ -10,6 +10,7 @@ from typing import Any
 from hitherto.backends.base import Selection
 from hitherto.backends.turns import StoredTurn
 from hitherto.model import timeline
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import AT, ENTITY, EVIDENCE, RELATION, UNTIL, VALUE, Entry
 from hitherto.model.fact import SAME, USER, Evidence, Fact, Filed, Status, cited
 from hitherto.model.instant import END_OF_TIME, UNKNOWN, Instant
@@ -111,6 +112,7 @@ class Beliefs:
         if (
             not entries
             or entries[0][RELATION] == SAME
+            or is_bookkeeping(entries[0][RELATION])
             or is_declaration(entries[0][ENTITY], entries[0][RELATION])
         ):
             return []

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import chain, zip_longest
 from typing import NamedTuple
 
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.fact import Fact
 from hitherto.model.instant import Instant
 from hitherto.retrieval.facts.asking import Asked, read_parts
@@ -62,7 +63,7 @@ class Finder:
 
     def __init__(self, beliefs: Beliefs, reading: FactReading) -> None:
         self._beliefs, self._reading = beliefs, reading
-        self.relations = beliefs.store.log.relations()
+        self.relations = [each for each in beliefs.store.log.relations() if not is_bookkeeping(each)]
         self._generators = Generators(beliefs, self.relations)
 
     def find(self, query: str, now: Instant, offset: int, turns: Sequence[int]) -> list[list[Found]]:

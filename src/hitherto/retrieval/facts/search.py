@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from hitherto.backends.turns import StoredTurn
+from hitherto.model.document import DOCUMENT, NOTE
 from hitherto.model.fact import FIRST_PARTY, Evidence, Fact, authority_of
 from hitherto.model.instant import Instant, period_end
 from hitherto.retrieval.columns import Mask
@@ -176,8 +177,12 @@ class FactSearch:
         misleading = frozenset(
             hit.turn.id
             for hit in (turns if answers and not findings.open_parts else ())
-            if authority_of(hit.turn) < FIRST_PARTY
-            or any(value and value <= set(phrase(hit.text)) for value in stale)
+            # A passage that holds is not out of date for naming what it replaced.
+            if hit.turn.role not in (DOCUMENT, NOTE)
+            and (
+                authority_of(hit.turn) < FIRST_PARTY
+                or any(value and value <= set(phrase(hit.text)) for value in stale)
+            )
         )
         others = [found.fact for found in findings.believed if not found.answers]
         return Briefing([*answers, *(found.fact for found in findings.last_resort)], others, misleading)
