@@ -1,0 +1,1 @@
+"""The HTTP door. `app.create_app` lists its parts; nothing here is loaded until a server is wanted."""

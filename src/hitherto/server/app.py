@@ -1,0 +1,58 @@
+"""The application: its parts, and what starts and stops with it."""
+
+import asyncio
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from hitherto import limits
+from hitherto.access import Gate
+from hitherto.api import Memory
+from hitherto.api.core import store_of
+from hitherto.server import operations, status
+from hitherto.server.observing import Metrics, Observed
+from hitherto.server.problems import problem
+from hitherto.server.routes import Routes
+from hitherto.server.worker import Worker
+
+
+def create_app(
+    db: Memory, *, origins: Iterable[str] = (), rate: float = limits.KEY_RATE, worker: bool = True
+) -> FastAPI:
+    """An ASGI application that serves every tenant of `db`'s store. The caller closes `db` after it stops."""
+    gate, metrics = Gate(db, origins=origins, rate=rate), Metrics()
+    queue = Worker(gate, store_of(db).backend, metrics)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        if worker:
+            queue.start()
+        yield
+        await asyncio.to_thread(routes.close)
+        if worker:
+            await asyncio.to_thread(queue.stop)
+
+    # FastAPI's own pages of documentation load scripts from other hosts, so they are left out.
+    app = FastAPI(
+        title="hitherto",
+        version=version("hitherto"),
+        lifespan=lifespan,
+        openapi_url=None,
+        redirect_slashes=False,
+        exception_handlers={HTTPException: _no_such_route},
+    )
+    app.add_middleware(Observed, metrics=metrics)
+    routes = Routes(app, gate)
+    status.add_routes(routes, metrics)
+    operations.add_routes(routes)
+    return app
+
+
+async def _no_such_route(_: Request, error: HTTPException) -> Response:
+    detail = f"{error.detail}. /openapi.json lists the routes and their methods."
+    return problem(error.status_code, detail, "no_such_route", error.headers)

@@ -1,0 +1,85 @@
+"""Request bodies, read within their limits."""
+
+import json
+from collections.abc import AsyncIterator
+from typing import Any
+
+from starlette.requests import Request
+
+from hitherto import limits
+from hitherto.errors import InvalidInput
+
+_LARGEST_NUMBER = 2**62
+
+
+async def chunks(request: Request, most: int) -> AsyncIterator[bytes]:
+    stated, size = request.headers.get("content-length", ""), 0
+    if stated.isdecimal() and int(stated) > most:
+        raise _too_large(most)
+    async for chunk in request.stream():
+        if (size := size + len(chunk)) > most:
+            raise _too_large(most)
+        yield chunk
+
+
+async def read_body(request: Request) -> bytes:
+    return b"".join([chunk async for chunk in chunks(request, limits.BODY_BYTES)])
+
+
+def parse_object(body: bytes) -> dict[str, Any]:
+    """A body that is one JSON object. An empty one has no fields."""
+    parsed = parse_json(body) if body.strip() else {}
+    if not isinstance(parsed, dict):
+        raise InvalidInput("The body must be a JSON object.", "bad_json")
+    return parsed
+
+
+def parse_json(body: bytes) -> Any:
+    try:
+        parsed = _decode(body.decode("utf-8-sig"))
+    except RecursionError:
+        raise _too_deep() from None
+    except InvalidInput:
+        raise
+    except ValueError as why:
+        raise InvalidInput(f"The body is not JSON in UTF-8: {why}.", "bad_json") from None
+    # Most bodies are too short to break either limit.
+    if len(body) > limits.BODY_ROWS or body.count(b"[") + body.count(b"{") > limits.BODY_NESTING:
+        _check_shape(parsed)
+    return parsed
+
+
+def _whole_number(digits: str) -> int:
+    if len(digits) > 20 or abs(number := int(digits)) > _LARGEST_NUMBER:
+        raise InvalidInput(f"The number {digits[:30]} is too large. Send it as text.", "bad_json")
+    return number
+
+
+_decode = json.JSONDecoder(parse_int=_whole_number).decode
+
+
+def _check_shape(parsed: object) -> None:
+    level = [parsed] if isinstance(parsed, list | dict) else []
+    for _ in range(limits.BODY_NESTING):
+        if any(len(each) > limits.BODY_ROWS for each in level):
+            raise InvalidInput(
+                f"A list in the body has over {limits.BODY_ROWS:,} items. Send fewer at a time, or import a file.",
+                "too_many_rows",
+            )
+        level = [
+            inner
+            for each in level
+            for inner in (each.values() if isinstance(each, dict) else each)
+            if isinstance(inner, list | dict)
+        ]
+    if level:
+        raise _too_deep()
+
+
+def _too_deep() -> InvalidInput:
+    return InvalidInput(f"The body is nested over {limits.BODY_NESTING} deep. Flatten it.", "too_deep")
+
+
+def _too_large(most: int) -> InvalidInput:
+    advice = "Send less at a time, or import a file." if most == limits.BODY_BYTES else "Split the file."
+    return InvalidInput(f"The body has over {most:,} bytes. {advice}", "too_large")

@@ -1,0 +1,37 @@
+"""A route for each operation of the table: `POST /v1/NAME`, with its arguments as a JSON object."""
+
+from typing import Any
+
+from hitherto.access.offered import offered_arguments, offered_operations, role_for
+from hitherto.operations.table import Operation
+from hitherto.server import paging
+from hitherto.server.arguments import Arguments
+from hitherto.server.for_programs import FOR_PROGRAMS
+from hitherto.server.routes import Call, Routes
+
+
+def add_routes(routes: Routes) -> None:
+    # The router tries routes in order, and `resolve` is asked for most.
+    for operation in [*FOR_PROGRAMS, *offered_operations()]:
+        _add(routes, operation)
+
+
+def _add(routes: Routes, operation: Operation) -> None:
+    offered, paged = offered_arguments(operation), paging.needs_pages(operation)
+    names = {each.name for each in offered}
+    as_of = next((name for name in ("as_of", "when") if name in names), None)
+    arguments = Arguments(operation.name, offered + paging.ARGUMENTS * paged)
+
+    def handle(call: Call) -> dict[str, Any]:
+        def run(checked: dict[str, Any]) -> dict[str, Any]:
+            return call.caller.run(operation, checked).to_json()
+
+        given = arguments.read(call.json())
+        if paged:
+            return paging.page(run, given, as_of)
+        if "cursor" in names and "limit" in given:
+            paging.check_limit(given["limit"] or 0)
+        return run(given)
+
+    path, role = f"/v1/{operation.name}", role_for(operation)
+    routes.add("POST", path, role, handle, summary=operation.help, body=arguments.schema)

@@ -1,0 +1,79 @@
+"""Works off the queue of turns while the server runs. Leases let other servers and workers share it."""
+
+import threading
+import time
+
+from hitherto.access import Gate
+from hitherto.api.core import store_of
+from hitherto.backends.base import Backend
+from hitherto.server.observing import Metrics, log_failure
+from hitherto.store.handle import COMMON_SCOPE, RESERVED
+
+# How often it looks for turns that it was not told of: those of other processes, and those that failed.
+SWEEP_SECONDS = 60
+# Turns between two looks at whether the server is stopping, or another tenant is waiting.
+_STEP_TURNS = 64
+_STOP_SECONDS = 10
+
+
+class Worker:
+    def __init__(self, gate: Gate, backend: Backend, metrics: Metrics) -> None:
+        self._gate, self._backend, self._metrics = gate, backend, metrics
+        self._due: dict[tuple[str, str], None] = {}
+        self._changed = threading.Condition()
+        self._stopping = False
+        # A model may take minutes to reply. The turn stays queued, so the process need not wait for it.
+        self._thread = threading.Thread(target=self._run, name="hitherto-queue", daemon=True)
+
+    def start(self) -> None:
+        self._gate.on_turns = self._notice
+        self._thread.start()
+
+    def stop(self) -> None:
+        with self._changed:
+            self._stopping = True
+            self._changed.notify()
+        self._thread.join(_STOP_SECONDS)
+
+    def _notice(self, tenant: str, scope: str) -> None:
+        with self._changed:
+            self._due[tenant, scope] = None
+            self._changed.notify()
+
+    def _run(self) -> None:
+        next_sweep = 0.0
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._due or self._stopping, next_sweep - time.monotonic())
+                if self._stopping:
+                    return
+                place = next(iter(self._due), None)
+                if place:
+                    del self._due[place]
+            try:
+                if place:
+                    self._step(*place)
+                if time.monotonic() >= next_sweep:
+                    next_sweep = time.monotonic() + SWEEP_SECONDS
+                    self._sweep()
+            except Exception as error:  # noqa: BLE001
+                # One tenant's fault must not end the work for all.
+                log_failure(error, task="queue")
+
+    def _sweep(self) -> None:
+        for tenant in self._backend.tenants():
+            for scope in [] if tenant.startswith(RESERVED) else self._backend.scopes(tenant):
+                if not scope.startswith(RESERVED) and self._backend.decisions(tenant, scope).jobs(0, 1):
+                    self._notice(tenant, scope)
+
+    def _step(self, tenant: str, scope: str) -> None:
+        db = self._gate.for_the_queue(tenant)
+        turns = store_of(db).backend.turns(tenant, scope)
+        before = turns.state()
+        if before.last_embedded >= before.last_turn and not self._backend.decisions(tenant, scope).jobs(0, 1):
+            return
+        done = (db if scope == COMMON_SCOPE else db.scope(scope)).process(_STEP_TURNS)
+        self._metrics.turns.labels("done").inc(done.processed)
+        self._metrics.turns.labels("failed").inc(len(done.failures))
+        if not done.failures and (done.processed or turns.state().last_embedded > before.last_embedded):
+            self._notice(tenant, scope)
