@@ -49,7 +49,9 @@ class Caller:
         """Refuse a call that is beyond this caller, and audit one that needs an admin."""
         self.require(role, f"call {name}")
         if writes and (
-            arguments.get("known") is not None or arguments.get("replay") or arguments.get("clock") == "replay"
+            arguments.get("known") is not None
+            or arguments.get("replay")
+            or arguments.get("clock") == "replay"
         ):
             self.require("admin", BACKDATE)
         if self.key and self.key.scope is not None:

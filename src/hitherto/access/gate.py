@@ -122,7 +122,9 @@ def _name_in(headers: Mapping[str, str], header: str) -> str | None:
     except UnicodeError:
         name = ""
     if not name:
-        raise InvalidInput(f"{header.title()} must be a name in UTF-8, which may be percent-encoded.", "bad_name")
+        raise InvalidInput(
+            f"{header.title()} must be a name in UTF-8, which may be percent-encoded.", "bad_name"
+        )
     return name
 
 

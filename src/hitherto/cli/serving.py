@@ -21,7 +21,9 @@ from hitherto.errors import Error, InvalidInput
 @command("serve")
 @click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a key.")
 @click.option("--port", default=8765, type=click.IntRange(0, 65535), show_default=True, help="0 takes any.")
-@click.option("--origin", "origins", metavar="URL", multiple=True, help="A proxy's address, as browsers see it.")
+@click.option(
+    "--origin", "origins", metavar="URL", multiple=True, help="A proxy's address, as browsers see it."
+)
 @click.option(
     "--rate", default=limits.KEY_RATE, type=click.FloatRange(0), show_default=True, metavar="N",
     help="Requests a second for each key. 0 is no limit.",
@@ -87,7 +89,9 @@ def key_commands() -> None:
 @key_commands.command("create")
 @click.argument("name")
 @click.option("--role", type=click.Choice(ROLES), default="write", show_default=True, help="What it may do.")
-@click.option("--also-tenant", "others", metavar="NAME", multiple=True, help="One more tenant that it reaches.")
+@click.option(
+    "--also-tenant", "others", metavar="NAME", multiple=True, help="One more tenant that it reaches."
+)
 def create(shared: Shared, /, name: str, role: Role, others: tuple[str, ...]) -> None:
     """Make a key for --tenant, pinned to --scope if that is given. What it writes is by NAME."""
     keys = Keys(store_of(shared.open(create=True)))
@@ -136,7 +140,9 @@ def _(reply: KeyList) -> None:
 
 @show.register
 def _(reply: Trail) -> None:
-    rows = [[str(each.at), each.by, each.key or "", each.action, str(each.known or "")] for each in reply.records]
+    rows = [
+        [str(each.at), each.by, each.key or "", each.action, str(each.known or "")] for each in reply.records
+    ]
     if rows:
         table(["when", "by", "key", "action", "write"], rows)
     else:

@@ -17,7 +17,8 @@ _SHOWN_FAULTS = 5
 class Arguments:
     def __init__(self, name: str, arguments: Sequence[Argument]) -> None:
         fields = {
-            each.name: each.annotation if each.required else NotRequired[each.annotation] for each in arguments
+            each.name: each.annotation if each.required else NotRequired[each.annotation]
+            for each in arguments
         }
         make: Any = TypedDict
         self._adapter = TypeAdapter(with_config(_CONFIG)(make(name, fields)))

@@ -31,7 +31,8 @@ def needs_pages(operation: Operation) -> bool:
 def check_limit(limit: int) -> None:
     if not 1 <= limit <= limits.PAGE_ROWS:
         raise InvalidInput(
-            f"limit must be from 1 to {limits.PAGE_ROWS:,}. The reply's cursor leads to the rest.", "bad_limit"
+            f"limit must be from 1 to {limits.PAGE_ROWS:,}. The reply's cursor leads to the rest.",
+            "bad_limit",
         )
 
 
@@ -64,4 +65,6 @@ def _read_cursor(cursor: str) -> tuple[int, str | None, str | None]:
     match place:
         case [int(start), str() | None as as_of, str() | None as as_known] if start >= 0:
             return start, as_of, as_known
-    raise InvalidInput(f"{shown(cursor)} is not a cursor. Pass the one that the last page gave.", "bad_cursor")
+    raise InvalidInput(
+        f"{shown(cursor)} is not a cursor. Pass the one that the last page gave.", "bad_cursor"
+    )
