@@ -1,9 +1,14 @@
 """Documents and notes: texts that change."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 
 from hitherto.api.core import Core
+from hitherto.errors import InvalidInput, shown
+from hitherto.formats.documents.folders import Place
+from hitherto.formats.documents.ingesting import Ingest, Ingested
 from hitherto.memory.documents import notes, reading, writing
 from hitherto.memory.documents.notes import Draft, Noted, Notes
 from hitherto.memory.documents.reading import Document, Editions, Point, point_of
@@ -24,6 +29,29 @@ class Documents(Core):
         self._conversations.check_embedder(store)
         revised = writing.revise(store, key, text, start)
         return replace(revised, notes=self._conversations.embed_new(store, revised.added))
+
+    def ingest(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        git: bool = False,
+        at: When | None = None,
+        encoding: str | None = None,
+        on_progress: Callable[[int, int], None] | None = None,
+    ) -> Ingested:
+        """Put a file, or each Markdown and text file of a folder, and remove those that have been deleted.
+
+        With `git`, the versions and their dates are those of the repository's commits. `on_progress` gets
+        the files or commits done, and their number.
+        """
+        if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+            raise InvalidInput(f"Give the path of a file or folder, not {shown(path)}.", "bad_type")
+        if git and at is not None:
+            raise InvalidInput("With git, the commits give the dates. Leave out at.", "bad_option")
+        store, report = self._store, on_progress or (lambda done, total: None)
+        self._conversations.check_embedder(store)
+        ingest = Ingest(store, Place.of(path), encoding, partial(self._conversations.embed_new, store))
+        return ingest.history(report) if git else ingest.files(at, report)
 
     def remove_document(self, key: str, *, at: When | None = None) -> Revised:
         """End all of a document's passages and facts. Reads of an earlier time still see them."""

@@ -1,15 +1,46 @@
 """`hitherto ingest`, and how documents and notes are shown."""
 
 from collections.abc import Iterable
+from typing import Any
 
-from hitherto.cli.commands import show
+import click
+
+from hitherto.cli.beliefs import embedder_option
+from hitherto.cli.commands import Shared, command, show
+from hitherto.cli.conversations import progress_bar
 from hitherto.cli.terminal import say, table
+from hitherto.formats.documents.ingesting import Ingested
 from hitherto.memory.documents.notes import Note, Noted, Notes
 from hitherto.memory.documents.reading import Document, Editions
 from hitherto.memory.documents.writing import Revised
 from hitherto.model.instant import Instant, Precision, period_around
 
 _SHOWN_REFUSALS = 10
+
+
+@command("ingest")
+@click.argument("path", metavar="FILE_OR_FOLDER")
+@click.option("--git", is_flag=True, help="Take the versions and their dates from the repository's commits.")
+@click.option("--at", metavar="WHEN", help="Since when these versions hold. The default is now.")
+@click.option("--encoding", metavar="NAME", help="The files' encoding, such as cp1250, if it can't be told.")
+@embedder_option
+def ingest(shared: Shared, /, path: str, embedder: str | None, **options: Any) -> None:
+    """Store Markdown and text files as documents. Run it again to take in what was changed or deleted."""
+    db = shared.open(create=True, embedder=embedder)
+    with progress_bar("Ingesting", "commits" if options["git"] else "files") as on_progress:
+        done = db.ingest(path, on_progress=on_progress, **options)
+    shared.reply(done)
+
+
+@show.register
+def _ingested(done: Ingested) -> None:
+    what = "Documents" if done.commits is None else f"Versions in {done.commits:,} commit{'s' * (done.commits != 1)}"
+    say(f"{what}: {done.new:,} new, {done.changed:,} changed, {done.removed:,} removed, {done.unchanged:,} unchanged.")
+    say(
+        f"Passages: {done.passages_added:,} added, {done.passages_ended:,} ended. "
+        f"Facts: {done.facts_added:,} added, {done.facts_ended:,} ended."
+    )
+    _remarks([refusal.message for refusal in done.reasons], done.refused, done.notes)
 
 
 def _day(instant: Instant) -> Instant:

@@ -1,0 +1,1 @@
+"""Documents from folders and from the history of a Git repository."""
