@@ -49,6 +49,12 @@ CLAIMS_PER_TURN = 1000
 
 QUERY_CHARACTERS = 1_000_000
 
+# A document's key fits a row's source, and a note's subject and topic fit a key.
+DOCUMENT_KEY_BYTES = 500
+DOCUMENT_CHARACTERS = 5_000_000
+TOPIC_BYTES = 200
+NOTE_CHARACTERS = 100_000
+
 # How long an endpoint may take to reply. A model on a CPU is slow, but must end within a worker's lease.
 EMBEDDER_SECONDS = 60
 EXTRACTOR_SECONDS = 240
