@@ -11,12 +11,13 @@ from hitherto.api.facts import Facts
 from hitherto.api.files import Files
 from hitherto.api.pipeline import Pipeline
 from hitherto.api.questions import Questions
+from hitherto.api.rules import Rules
 from hitherto.errors import InvalidInput, StoreError, shown
 from hitherto.memory.settings import ExtractorSpec, Settings, VocabularySpec
 from hitherto.store.handle import Store, exact_name
 
 
-class Memory(Facts, Files, Questions, Conversations, Pipeline):
+class Memory(Facts, Files, Questions, Conversations, Pipeline, Rules):
     """One tenant of a store, or one scope of it. Threads may share it. Get one from `hitherto.open`."""
 
 

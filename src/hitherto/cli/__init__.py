@@ -3,10 +3,19 @@
 import io
 import sys
 
-from hitherto.cli import beliefs, conversations, evaluation, facts, files, questions
+# Importing one of these registers its commands, and how its replies are shown.
+from hitherto.cli import (  # noqa: F401
+    beliefs,
+    conversations,
+    evaluation,
+    facts,
+    files,
+    questions,
+    rules,
+)
 from hitherto.cli.commands import add_operations, group
 
-__all__ = ["beliefs", "conversations", "evaluation", "facts", "files", "group", "main", "questions"]
+__all__ = ["group", "main"]
 
 add_operations()
 

@@ -7,6 +7,7 @@ Invariants: times are microseconds; `UNTIL` is None when open; `SEEN` is None wh
 The flags and the content address are part of the stored format.
 """
 
+import re
 from enum import IntEnum
 from functools import lru_cache
 from hashlib import blake2b
@@ -43,6 +44,7 @@ ACT: Final = 9
 FIRST_ACT_FLAG: Final = 1 << ACT
 
 ADDRESS_BYTES: Final = 16
+_ID = re.compile(f"[0-9a-f]{{{2 * ADDRESS_BYTES}}}")
 _SEPARATOR = "\x1f"
 _ASSERTED_FLAGS = NAMES | PLANNED
 _ABSENT = -(2**63)
@@ -91,6 +93,10 @@ def unpack_provenance(provenance: str) -> tuple[str, str, str]:
     """The source, the author and the file."""
     by, file, source = provenance.split(_SEPARATOR, 2)
     return source, by, file
+
+
+def is_id(text: object) -> bool:
+    return isinstance(text, str) and _ID.fullmatch(text) is not None
 
 
 def address(entry: Entry) -> bytes:

@@ -153,6 +153,10 @@ class Row:
         return f"{type(self).__name__}({fact}, at='{self.at}'{ending})"
 
 
+def entry_of(row: Row) -> Entry:
+    return row._entry
+
+
 def ends_inclusively(row: Row) -> bool:
     """Whether the end was stated as `through`, and so is best shown that way."""
     return row._end()[1]

@@ -58,6 +58,11 @@ class Receipt:
 OnRefused: TypeAlias = Callable[[Reason, Any], None]
 
 
+def raise_reason(reason: Reason, _row: object) -> None:
+    """For a write in which one refused row is an error."""
+    raise InvalidInput(reason.message, reason.code)
+
+
 class Tally:
     """A receipt in the making. Only an `itemised` one keeps the ids, and more than the first reasons."""
 

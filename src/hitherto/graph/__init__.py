@@ -1,0 +1,1 @@
+"""Neighbours, paths, differences, communities and rules."""
