@@ -53,7 +53,7 @@ def remember(shared: Shared, /, files: tuple[str, ...], **options: Any) -> None:
     FILE is JSON Lines or JSON of messages, or an export of ChatGPT or Claude, or - for standard input.
     """
     models = {name: options.pop(name) for name in ("embedder", "extractor", "vocabulary", "forget")}
-    with _progress_bar("Remembering") as on_progress:
+    with progress_bar("Remembering") as on_progress:
         loaded = remember_files(
             lambda: shared.open(create=True, **models), files, on_progress=on_progress, **options
         )
@@ -96,7 +96,7 @@ def reembed(shared: Shared, /, embedder: str | None) -> None:
 
     The old vectors serve until the new ones are complete. If it is stopped, run it again to go on.
     """
-    with _progress_bar("Embedding") as on_progress:
+    with progress_bar("Embedding") as on_progress:
         done = shared.open(create=False, embedder=embedder).reembed(on_progress=on_progress)
     shared.reply(done)
 
@@ -115,14 +115,14 @@ def _wanted_metadata(pairs: tuple[str, ...]) -> dict[str, list[object]]:
 
 
 @contextmanager
-def _progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+def progress_bar(label: str, unit: str = "turns") -> Iterator[Callable[[int, int], None]]:
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
     from rich import progress
     from rich.console import Console
 
-    columns = progress.BarColumn(), progress.MofNCompleteColumn(), "turns", progress.TimeRemainingColumn()
+    columns = progress.BarColumn(), progress.MofNCompleteColumn(), unit, progress.TimeRemainingColumn()
     with progress.Progress(label, *columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
         yield lambda done, total: bar.update(task, completed=done, total=total)
