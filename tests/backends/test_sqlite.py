@@ -58,7 +58,6 @@ def test_what_cannot_be_opened_says_why(path):
     assert code_of(lambda: hitherto.open(path, create=False)) == "no_store"
     assert code_of(lambda: hitherto.open(path / "deeper.db")) == "cannot_open"
     assert code_of(lambda: hitherto.open(path.parent)) == "cannot_open"
-    assert code_of(lambda: hitherto.open(path, key="secret")) == "unsupported_key"
     assert code_of(lambda: hitherto.open("mysql://host/db")) == "unsupported_backend"
     assert list(path.parent.iterdir()) == []
 

@@ -105,6 +105,9 @@ class _Command(click.Command):
                 click.echo(json.dumps({"error": {"code": error.code, "message": error.message}}))
             say(f"Error: {error}", err=True)
             ctx.exit(WRONG_USAGE if error.code in _MISTYPED_ARGUMENT else FAILED)
+        except KeyboardInterrupt:
+            say("Interrupted. Each write is stored whole or not at all.", err=True)
+            ctx.exit(FAILED)
         except BrokenPipeError:
             # As with `| head`. Click ends quietly.
             raise

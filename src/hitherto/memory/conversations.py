@@ -35,7 +35,12 @@ class ConversationMemory:
     def __init__(self, store: Store, embedder: EmbedderSpec, settings: Settings) -> None:
         self.settings = settings
         self._backend, self._tenant = store.backend, store.tenant
+        self._embedder = embedder
         self._vectors = self._vectors_by(embedder)
+
+    def vectors_for(self, tenant: str) -> Vectors | None:
+        embedder = embedder_for(self._embedder)
+        return None if embedder is None else Vectors(self._backend, tenant, embedder)
 
     def _vectors_by(self, spec: EmbedderSpec) -> Vectors | None:
         embedder = embedder_for(spec)
