@@ -175,6 +175,10 @@ def test_a_filed_conclusion_ends_with_its_support_and_the_past_stays(firm):
     assert firm.resolve("mira", "boss", as_known=filed.known).values == ["bo"]
     assert [(str(held.at), str(held.until)) for held in firm.history("mira", "boss")] == [("2020", "2023")]
     assert [str(held.until) for held in firm.touch("bo") if held.relation == "boss"] == ["2023"]
+    assert [fact.value for fact in firm.facts() if fact.relation == "boss"] == []
+    assert [fact.value for fact in firm.facts(as_of=2021) if fact.relation == "boss"] == ["bo"]
+    firm.add([edge("Mira K", "same", "mira", "unknown")])
+    assert [firm.resolve("Mira K", "boss", as_of=year).values for year in (2021, 2024)] == [["bo"], []]
     firm.rule("boss", "")
     assert firm.history("mira", "boss") == []
 

@@ -15,7 +15,7 @@ from hitherto.store import listing, mistakes, reading, writing
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.listing import Listing
 from hitherto.store.mistakes import Amended
-from hitherto.store.receipt import Reason, Receipt
+from hitherto.store.receipt import Receipt, raise_reason
 
 
 class Facts(Core):
@@ -50,7 +50,7 @@ class Facts(Core):
         rows = [
             {"entity": subject_for(relation), "relation": kind, "value": declared[kind]} for kind in declared
         ]
-        return writing.write(self._store, rows, on_refused=_raise)
+        return writing.write(self._store, rows, on_refused=raise_reason)
 
     def withdraw(self, id: str) -> Amended:
         """Note that a row was never true. Reads as known before the note still see it."""
@@ -160,7 +160,3 @@ class Facts(Core):
 
 def _given(**arguments: object) -> dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not None}
-
-
-def _raise(reason: Reason, _row: object) -> None:
-    raise InvalidInput(reason.message, reason.code)

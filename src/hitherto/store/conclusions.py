@@ -11,11 +11,12 @@ from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.entry import ENTITY, EVIDENCE, RELATION, VALUE, Entry
 from hitherto.model.instant import Instant
+from hitherto.model.pooling import holds
 from hitherto.model.row import Bounds, Interval, entry_of
 from hitherto.model.rules.goals import Prover
 from hitherto.model.rules.joins import OutOfSteps, Pair
 from hitherto.store.handle import Store
-from hitherto.store.premises import Premises, holds, is_filed
+from hitherto.store.premises import Premises, is_filed
 
 _evidence = itemgetter(EVIDENCE)
 

@@ -11,6 +11,7 @@ from hitherto.model.pooling import Pools, Sought
 from hitherto.model.resolution import Cardinality
 from hitherto.model.row import Interval
 from hitherto.store.answers import Answer, Timeline
+from hitherto.store.conclusions import still_held, still_lasting
 from hitherto.store.handle import Store
 
 
@@ -35,7 +36,7 @@ class Merged:
     """Reads at one `as_known`, which is no later than the stamp that came with `revision`."""
 
     def __init__(self, store: Store, revision: int, as_known: int) -> None:
-        self._log, self._shapes = store.log, store.shapes
+        self._store, self._log, self._shapes = store, store.log, store.shapes
         self._revision, self._known = revision, as_known
         shape = store.shapes.since(revision, SAME)
         self.pools = shape.links.pools(as_known, shape.cardinality(as_known)) if shape.links else NO_POOLS
@@ -44,6 +45,7 @@ class Merged:
         naming, sought = self.pools.at(as_of.micros), Sought(entity, direction)
         entries, declared = self._entries(entity, relation, direction), self._declared(relation)
         held, conflicts = pooling.resolve(entries, naming, declared, sought, as_of=as_of.micros)
+        held = still_held(self._store, held, as_of.micros, self._known)
         answer = _MergedAnswer(held, conflicts, direction, as_of, self._known)
         ends = ((_far_end(row, direction), as_of.micros) for row in map(Interval, held))
         answer.ends = self._distinct(ends)
@@ -96,7 +98,7 @@ class Merged:
     def _timeline(
         self, entity: str, found: list[Interval], side: Callable[[Interval], Direction]
     ) -> Timeline:
-        merged = _MergedTimeline(found, entity, Instant(self._known))
+        merged = _MergedTimeline(still_lasting(self._store, found, self._known), entity, Instant(self._known))
         merged.ends_of = lambda rows: self._distinct(
             (_far_end(row, side(row)), row.at.micros) for row in rows
         )

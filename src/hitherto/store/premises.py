@@ -34,10 +34,6 @@ def is_filed(entry: Entry) -> bool:
     return is_id(entry[EVIDENCE]) and unpack_provenance(entry[PROVENANCE])[0] == RULE
 
 
-def holds(held: Interval, as_of: int) -> bool:
-    return held.at.micros <= as_of and ((until := held.until) is None or as_of < until.micros)
-
-
 class Premises:
     """Filed conclusions are no premises, or they would prove themselves. Nor are the rows in `without`."""
 

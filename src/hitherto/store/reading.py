@@ -9,6 +9,7 @@ from hitherto.model.instant import Instant, period_end
 from hitherto.model.keys import fold
 from hitherto.model.row import Interval
 from hitherto.store.answers import Answer, Timeline
+from hitherto.store.conclusions import may_be_filed, still_held, still_lasting
 from hitherto.store.handle import Store, known_bound, moment
 from hitherto.store.merging import Merged
 from hitherto.store.shapes import Shape
@@ -53,7 +54,8 @@ def resolve(
         held, conflicts = resolution.resolve(entries, shape.cardinality(known), as_of=at)
     else:
         held, conflicts = resolution.resolve_inbound(entries, entity, shape.cardinality(known), as_of=at)
-    return Answer(held, conflicts, direction, instant, known if known < stamp else stamp)
+    known = known if known < stamp else stamp
+    return Answer(still_held(store, held, at, known), conflicts, direction, instant, known)
 
 
 def _deciding_entries(
@@ -91,6 +93,8 @@ def history(
         intervals = timeline.of_pair(entries, shape.cardinality(known))
     else:
         intervals = timeline.inbound(entries, entity, shape.cardinality(known))
+    if may_be_filed(entries):
+        intervals = still_lasting(store, intervals, min(known, stamp))
     return Timeline(intervals, entity, Instant(min(known, stamp)))
 
 
@@ -117,7 +121,11 @@ def touch(store: Store, entity: str, as_known: object, merge: bool = True) -> Ti
                 held for held in history(store, entity, relation, "in", known, merge) if held.entity != entity
             )
     intervals = timeline.of_independent_edges(independent, [RELATION, VALUE, ENTITY])
-    return Timeline(timeline.in_order(intervals + resolved) if resolved else intervals, entity, known)
+    if resolved:
+        intervals = timeline.in_order(intervals + resolved)
+    if may_be_filed(entries):
+        intervals = still_lasting(store, intervals, known.micros)
+    return Timeline(intervals, entity, known)
 
 
 def during(

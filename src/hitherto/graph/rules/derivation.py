@@ -12,9 +12,10 @@ from hitherto.graph.rules.proofs import Step
 from hitherto.model.entry import is_id
 from hitherto.model.instant import Instant
 from hitherto.model.keys import fold
+from hitherto.model.pooling import holds
 from hitherto.model.rules.program import Program
 from hitherto.store.handle import Store, moment
-from hitherto.store.premises import Premises, holds
+from hitherto.store.premises import Premises
 
 USUAL_LIMIT = 10_000
 _STEPS_PER_CONCLUSION = 100

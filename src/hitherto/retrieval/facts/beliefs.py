@@ -27,6 +27,7 @@ from hitherto.model.row import Bounds, Interval, Row, end_of, start_of, text_or_
 from hitherto.model.schema import is_declaration
 from hitherto.retrieval.facts.lexicon import Lexicon
 from hitherto.retrieval.facts.worked_out import WorkedOut, worked_out_for
+from hitherto.store.conclusions import may_be_filed, still_lasting
 from hitherto.store.handle import Store
 
 # Of a pair with more rows than this, a recall reads the newest, and those that its words lead to.
@@ -117,6 +118,9 @@ class Beliefs:
         ):
             return []
         declared = self._declared(entries[0][RELATION])
+        if may_be_filed(entries):
+            # What a conclusion is worth depends on other pairs, so it is not kept.
+            return self._work_out(entries, declared)
         # A status changes only when `as_of` passes a start or an end.
         now = self.as_of.micros
         passed = sum(
@@ -134,7 +138,7 @@ class Beliefs:
 
     def _work_out(self, entries: list[Entry], declared: Cardinality | None) -> list[Fact]:
         single = cardinality_of(entries[0], declared) == "one"
-        runs = _runs(_intervals(entries, declared, single))
+        runs = _runs(still_lasting(self.store, _intervals(entries, declared, single), self.as_known.micros))
         said = _by_value(entry for entry in not_withdrawn(entries) if cited(entry[EVIDENCE]))
         starts = {run[0].at.micros for run in runs}
         latest = max((start for start in starts if start <= self.as_of.micros), default=None)
