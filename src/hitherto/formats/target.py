@@ -26,6 +26,8 @@ Write: TypeAlias = Callable[[str], object]
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 # JSON allows these raw, but some readers end a line at them, and terminals obey them.
 _NOT_IN_A_LINE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+# After its salt, the cipher leaves the page size, the versions and three constants readable.
+_ENCRYPTED_DATABASE = re.compile(rb".{17}[\0\1][\1\2]{2}.@  ", re.DOTALL)
 
 
 @contextmanager
@@ -83,7 +85,8 @@ def _is_database(path: Path) -> bool:
     if is_open_database(path) or path.name.endswith(("-wal", "-shm")):
         return True
     with path.open("rb") as stream:
-        return stream.read(len(DATABASE_SIGNATURE)) == DATABASE_SIGNATURE
+        start = stream.read(24)
+    return start.startswith(DATABASE_SIGNATURE) or bool(_ENCRYPTED_DATABASE.match(start))
 
 
 @contextmanager
