@@ -1,1 +1,1 @@
-"""A user's own request to forget: keeping it, finding what it means, and erasing that."""
+"""Erasure: of a target that a caller names, and of what a user's own request to forget means."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,7 +10,8 @@ from hitherto.backends.base import Transaction
 from hitherto.backends.decisions import Record
 from hitherto.backends.turns import StoredTurn
 from hitherto.memory.forgetting.copies import Copies
-from hitherto.memory.forgetting.requests import PAGE, Place, Request, all_records
+from hitherto.memory.forgetting.requests import Place, Request, all_records
+from hitherto.memory.forgetting.statements import outlasting
 from hitherto.memory.outcomes import Erased
 from hitherto.memory.records import encode, is_statement, statement_of
 from hitherto.memory.stages.values import alike, within
@@ -19,7 +20,7 @@ from hitherto.model.entry import ENTITY, EVIDENCE, RELATION, VALUE, Entry, addre
 from hitherto.model.fact import SAME, Fact, Filed, cited
 from hitherto.model.turn import MASK, Turn
 from hitherto.retrieval.facts.lexicon import Lexicon, phrase
-from hitherto.store.erasure import Erasure, masked
+from hitherto.store.erasure import Erasure, all_turns, masked
 from hitherto.store.handle import Store
 from hitherto.text.terms import STOP_WORDS
 
@@ -73,7 +74,7 @@ class Erasing:
         self.rewritten: dict[str, tuple[StoredTurn, str]] = {}
 
     def run(self) -> Erased:
-        erasure = Erasure(self._store, self._transaction)
+        erasure = Erasure(self._store)
         self._mask_turns(erasure)
         gone = {each.id for each in self._statements if self._goes(each)}
         gone |= {each.id for each in self._statements if each.implied_by in gone}
@@ -88,9 +89,10 @@ class Erasing:
                 facts.add((entry[ENTITY], entry[RELATION], entry[VALUE].casefold()))
             return found
 
-        rows = erasure.delete_rows(goes)
+        erasure.change_rows(lambda entry: None if goes(entry) else entry)
+        erasure.apply(self._transaction)
         self._rewrite_records(gone)
-        return Erased(sum(all(fact) for fact in facts), rows, len(self.rewritten), len(gone))
+        return Erased(sum(all(fact) for fact in facts), len(erasure.rows), len(self.rewritten), len(gone))
 
     def _mask_turns(self, erasure: Erasure) -> None:
         by_turn: dict[str, list[Statement]] = {}
@@ -98,7 +100,7 @@ class Erasing:
             by_turn.setdefault(statement.turn, []).append(statement)
         # Whether each session's last user turn told the fact or asked to forget it.
         told: dict[str, bool] = {}
-        for stored in self._all_turns():
+        for stored in all_turns(self._store):
             turn, statements = stored.turn, by_turn.get(stored.turn.id, [])
             echoes = asks = stored.number == self._request.turn
             if turn.role == "user":
@@ -112,7 +114,7 @@ class Erasing:
             metadata = spellings.mask(dict(turn.metadata))
             if (text, metadata) != (turn.text, turn.metadata):
                 self.rewritten[turn.id] = stored, text
-                erasure.rewrite(stored, text, metadata)
+                erasure.change_turn(stored, replace(turn, text=text, metadata=metadata))
 
     def _is_later(self, statement: Statement) -> bool:
         return statement.role == "user" and statement.order[:3] > self._said_by
@@ -222,10 +224,7 @@ class Erasing:
         if not is_statement(record):
             request = Request.of(record)
             return request._replace(target=self.copies.all.mask(request.target)).record(record.known).body
-        statement = statement_of(record)
-        if statement.ruling.ended_by in gone:
-            # It stays ended, though what ended it is gone.
-            statement = replace(statement, ends_by=statement.ruling.ends)
+        statement = outlasting(statement_of(record), gone)
         if statement.turn in self.rewritten:
             text, claim = self.rewritten[statement.turn][1], statement.claim
 
@@ -235,9 +234,3 @@ class Erasing:
             when = tuple(replace(each, words=mask(each.words)) for each in claim.when)
             statement = replace(statement, claim=replace(claim, detail=mask(claim.detail), when=when))
         return encode(statement)
-
-    def _all_turns(self) -> Iterator[StoredTurn]:
-        reader, after = self._store.backend.turns(self._store.tenant, self._store.scope), 0
-        while page := reader.page(after, PAGE):
-            yield from page
-            after = page[-1].number

@@ -12,6 +12,7 @@ from hitherto.memory.settings import Settings
 from hitherto.model.fact import Fact
 from hitherto.model.instant import END_OF_TIME, UNKNOWN, Instant
 from hitherto.retrieval.facts.beliefs import Beliefs
+from hitherto.store.erasure import OnHold
 from hitherto.store.handle import Store, Write
 
 _EARLIER_TURNS = 8
@@ -62,7 +63,12 @@ class Forgetting:
             if not (request.sure and meant.clear) or self._settings.forget == "ask":
                 pending = self._keep(current, request, frozenset([STANDING, PENDING]), "pending")
                 return replace(pending, candidates=tuple(meant.facts))
-            done, turns = self._erase(current, request, meant.facts, request.place, stands=not meant.by_value)
+            try:
+                done, turns = self._erase(current, request, meant.facts, request.place, stands=not meant.by_value)
+            except OnHold:
+                # Nothing was changed yet. It can be confirmed once the hold is lifted.
+                held = self._keep(current, request, frozenset([STANDING, PENDING]), "held")
+                return replace(held, candidates=tuple(meant.facts))
         return self._finished(done, turns)
 
     def _stored(self, id_: str, state: int) -> Request | None:

@@ -1,0 +1,297 @@
+"""All that one target takes out of one scope: turns first, then their statements, then rows.
+
+Making a `Removal` only reads, so a dry run is a removal that is never applied.
+"""
+
+import json
+import secrets
+from collections import defaultdict
+from dataclasses import replace
+from functools import cache, lru_cache
+
+from hitherto import limits
+from hitherto.backends.decisions import Record
+from hitherto.backends.turns import StoredTurn
+from hitherto.memory import ledger
+from hitherto.memory.deriving import Deriving
+from hitherto.memory.forgetting.naming import Naming, naming_of_entity, naming_of_value
+from hitherto.memory.forgetting.requests import Request, all_records
+from hitherto.memory.forgetting.statements import leaning_on, outlasting, struck, undecided
+from hitherto.memory.forgetting.targets import Target
+from hitherto.memory.records import encode, is_statement, statement_of
+from hitherto.memory.settings import Settings
+from hitherto.memory.statement import Statement
+from hitherto.model.document import NOTE_PREFIX, OWN, SOURCE_PREFIX, entity_of, is_bookkeeping, source_of
+from hitherto.model.entry import (
+    AT,
+    ENTITY,
+    EVIDENCE,
+    FLAGS,
+    LINE,
+    NAMES,
+    PROVENANCE,
+    RELATION,
+    VALUE,
+    Entry,
+    address,
+    pack_provenance,
+    unpack_provenance,
+)
+from hitherto.model.fact import SAME, Filed, cited
+from hitherto.model.keys import cut
+from hitherto.model.schema import RULE, declared_relation, is_declaration
+from hitherto.model.rules.syntax import parse_rule
+from hitherto.model.turn import MASK, Turn
+from hitherto.store import erasure
+from hitherto.store.erasure import Erasure, all_entries, all_turns, masked
+from hitherto.store.handle import Store, Write
+from hitherto.text.mentions import Mentions
+
+# Sources that the store gives, which name no one.
+_OWN_SOURCES = frozenset({"api", "import", "user", "agent", RULE, ledger.SOURCE, erasure.SOURCE})
+
+
+class Removal:
+    def __init__(self, store: Store, settings: Settings, target: Target) -> None:
+        self._store, self._settings, self._target = store, settings, target
+        self.erasure = Erasure(store)
+        self.naming = _naming(store, target)
+        self._mentions = self.naming.mentions
+        self._is_in_key = lru_cache(2**16)(self.naming.is_in_key)
+        self._label = cache(self._new_label)
+        self._struck_provenance = lru_cache(1024)(self._new_provenance)
+        # Those whose own name holds the words.
+        self.relations_left: list[str] = []
+        self._records = list(all_records(store))
+        self._statements = [statement_of(record) for record in self._records if is_statement(record)]
+        self._by_id = {each.id: each for each in self._statements}
+        # The ids of the statements that go.
+        self.gone = {each.id for each in self._statements if self._is_about_it(each)}
+        self.gone |= {each.id for each in self._statements if each.implied_by in self.gone}
+        self._change_turns()
+        self._follow_turns()
+        self._change_rows()
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.erasure.rows or self.erasure.turns or self.gone)
+
+    def _is_about_it(self, statement: Statement) -> bool:
+        claim = statement.claim
+        values = {claim.value, statement.resolved.value, statement.value}
+        return (
+            self._is_in_key(statement.entity)
+            or (claim.names and any(map(self._is_in_key, values)))
+            or self._mentions.are_in(*values, *claim.steps)
+        )
+
+    def _change_turns(self) -> None:
+        by_turn = defaultdict(list)
+        for statement in self._statements:
+            by_turn[statement.turn].append(statement)
+        for stored in all_turns(self._store, self._target.session or self._target.document):
+            if self._goes_whole(stored.turn):
+                self.erasure.change_turn(stored, None)
+            elif self.naming.keys:
+                self.erasure.change_turn(stored, self._masked(stored, by_turn[stored.turn.id]))
+
+    def _goes_whole(self, turn: Turn) -> bool:
+        target = self._target
+        if turn.role.startswith(OWN):
+            # A passage may serve many versions, so it goes only with its document.
+            return bool(target.session or target.document)
+        if target.session or target.document:
+            return bool(target.session)
+        if target.expires and self.erasure.holds.on_turn(turn):
+            return False
+        if target.period:
+            return turn.at.micros in target.period
+        own = turn.speaker or (turn.role if turn.role == "user" else "")
+        return bool(target.entity and own) and self.naming.is_it(own)
+
+    def _masked(self, stored: StoredTurn, statements: list[Statement]) -> Turn:
+        turn, spans = stored.turn, self._mentions.spans(stored.turn.text)
+        kept = [each.claim.span for each in statements if each.id not in self.gone]
+        # What was said of an entity goes with its name, also where a pronoun or a role stood for it.
+        for each in statements:
+            if self._is_in_key(each.entity) and (self._target.entity or self.naming.is_it(each.entity)):
+                start, end = each.claim.span
+                if any(other.start < end and start < other.end for other in kept):
+                    words = Mentions([each.claim.value]).spans(turn.text[start:end])
+                    spans += [(start + first, start + after) for first, after in words]
+                else:
+                    spans.append((start, end))
+        return replace(
+            turn,
+            text=masked(turn.text, spans) if spans else turn.text,
+            session=self._label(turn.session),
+            speaker=self._mentions.struck(turn.speaker),
+            message_id=self._mentions.struck(turn.message_id),
+            metadata=turn.metadata if turn.role.startswith(OWN) else self._mentions.struck(turn.metadata),
+        )
+
+    def _new_label(self, name: str) -> str:
+        """The name of a session or a document. A random ending keeps it apart from others so masked."""
+        prefix = NOTE_PREFIX if name.startswith(NOTE_PREFIX) else ""
+        new: str = prefix + self._mentions.struck(name.removeprefix(prefix))
+        return name if new == name else f"{cut(new, limits.NAME_BYTES // 2)}~{secrets.token_hex(4)}"
+
+    def _follow_turns(self) -> None:
+        """Statements go with their turn. Those that took a name from it are decided again without it."""
+        deleted = {id_ for id_, (_, turn) in self.erasure.turns.items() if turn is None}
+        lost = [each for each in self._statements if each.turn in deleted]
+        self.gone |= {each.id for each in lost}
+        kept = [each for each in self._statements if each.id not in self.gone]
+        self._deleted_turns = deleted
+        self._orphans, self._leaning = leaning_on(lost, kept)
+        refiled = {each.id for each in self._leaning}
+        self._leaving = self.gone | refiled
+        staying = [each for each in kept if each.id not in refiled]
+        leaving = [each for each in self._statements if each.id in self._leaving]
+        self._kept_rows = {row for each in staying for row in each.rows}
+        self._lost_places = {(each.turn, each.claim.span, each.slot) for each in leaving}
+        self._lost_links = {link for each in leaving for link in each.resolved.links}
+        self._lost_links -= {link for each in staying for link in each.resolved.links}
+
+    def _change_rows(self) -> None:
+        if self._target.expires and not self.erasure.turns:
+            return
+        # What the store worked out for itself goes with the last row that called for it.
+        own: list[tuple[int, Entry]] = []
+        keys, relations = set(), set()
+        for position, entry in all_entries(self._store):
+            new = None if self._row_goes(entry) else self._struck_row(entry)
+            if new is not entry:
+                self.erasure.change_row(position, entry, new)
+            if new is None:
+                continue
+            source = unpack_provenance(entry[PROVENANCE])[0]
+            if source == RULE or (source == ledger.SOURCE and entry[RELATION] != SAME):
+                own.append((position, entry))
+            else:
+                keys.update((entry[ENTITY], entry[VALUE]))
+                relations.add(entry[RELATION])
+        deleted = self.erasure.deleted_rows
+        lost_keys = {key for entry in deleted for key in (entry[ENTITY], entry[VALUE])} - keys - {""}
+        lost_relations = {entry[RELATION] for entry in deleted} - relations
+        for position, entry in own:
+            if is_declaration(entry[ENTITY], entry[RELATION]):
+                if declared_relation(entry[ENTITY]) in lost_relations:
+                    self.erasure.change_row(position, entry, None)
+            elif not lost_keys.isdisjoint((entry[ENTITY], entry[VALUE])):
+                self.erasure.change_row(position, entry, None)
+        self.relations_left = sorted(filter(self._mentions.are_in, relations))
+
+    def _row_goes(self, entry: Entry) -> bool:
+        entity, relation, value, target = entry[ENTITY], entry[RELATION], entry[VALUE], self._target
+        source, key = unpack_provenance(entry[PROVENANCE])[0], target.document or target.session
+        if key and source == source_of(key):
+            return True
+        if is_bookkeeping(relation):
+            return False
+        if is_declaration(entity, relation):
+            # With a name masked, a rule would mean something else.
+            return relation == RULE and any(map(self._is_in_key, _names_in_rule(entity, value)))
+        if self._is_in_key(entity) or (entry[FLAGS] & NAMES and self._is_in_key(value)):
+            return True
+        if citation := cited(entry[EVIDENCE]):
+            turn, span = citation
+            if turn in self._deleted_turns:
+                return True
+            if (turn, span, Filed.under(relation).slot) in self._lost_places:
+                return address(entry).hex() not in self._kept_rows
+            if self._is_orphaned(entry) and address(entry).hex() not in self._kept_rows:
+                return True
+            return self._mentions.are_in(value)
+        if source == ledger.SOURCE:
+            return (entity, value) in self._lost_links or self._is_orphaned(entry)
+        if target.period:
+            spared = target.expires or source == erasure.SOURCE or source.startswith(SOURCE_PREFIX)
+            return not spared and entry[AT] in target.period
+        if target.value and self.naming.is_it(value):
+            return True
+        # With only the name in it, a masked value would say nothing.
+        return self._mentions.are_in(value) and not self._mentions.struck(value).strip(MASK + " ")
+
+    def _is_orphaned(self, entry: Entry) -> bool:
+        return entry[ENTITY].partition("'s ")[0] in self._orphans or entry[VALUE] in self._orphans
+
+    def _struck_row(self, entry: Entry) -> Entry:
+        if not self.naming.keys:
+            return entry
+        entity, relation, value, evidence = entry[ENTITY], entry[RELATION], entry[VALUE], entry[EVIDENCE]
+        provenance = self._struck_provenance(entry[PROVENANCE])
+        if is_bookkeeping(relation):
+            if (source := unpack_provenance(provenance)[0]).startswith(SOURCE_PREFIX):
+                entity = entity_of(source.removeprefix(SOURCE_PREFIX))
+        elif not (entry[FLAGS] & NAMES or is_declaration(entity, relation)):
+            value = self._struck(value, limits.SCALAR_BYTES)
+        if evidence and not cited(evidence):
+            evidence = self._struck(evidence, limits.EVIDENCE_BYTES)
+        if (value, provenance, evidence) == (entry[VALUE], entry[PROVENANCE], entry[EVIDENCE]):
+            return entry
+        return (entity, relation, value, *entry[AT:PROVENANCE], provenance, evidence, entry[LINE])
+
+    def _new_provenance(self, provenance: str) -> str:
+        source, by, file = unpack_provenance(provenance)
+        if source.startswith(SOURCE_PREFIX):
+            source = source_of(self._label(source.removeprefix(SOURCE_PREFIX)))
+        elif source not in _OWN_SOURCES:
+            source = self._struck(source, limits.SOURCE_BYTES)
+        return pack_provenance(source, self._struck(by, limits.NAME_BYTES), self._struck(file, limits.ORIGIN_BYTES))
+
+    def _struck(self, text: str, limit: int) -> str:
+        return cut(self._mentions.struck(text), limit) if self._mentions.spans(text) else text
+
+    def apply(self, current: Write) -> bool:
+        """Make the changes, and say whether rows were filed again, which takes the write's stamp."""
+        store, settings = self._store, self._settings
+        self.erasure.apply(current.transaction)
+        writer, moved = current.transaction.decisions(store.scope), self.erasure.new_addresses()
+        for record in self._records:
+            if record.id in self._leaving:
+                writer.remove(record.id)
+            elif (new := self._cleaned(record, moved)) != record and writer.get([record.id]):
+                writer.put(new)
+        for job in store.backend.decisions(store.tenant, store.scope).jobs_for(self.erasure.masked_turns):
+            if job.claims is not None and writer.finish(job.turn):
+                claims = [claim for claim in json.loads(job.claims) if self._mentions.struck(claim) == claim]
+                writer.enqueue([job._replace(claims=encode(claims))], 0)
+        if not self._leaning:
+            return False
+        books = ledger.Ledger(store, current, settings.topics)
+        deriving = Deriving(books, settings.topics, settings.stages, settings.vocabulary)
+        deriving.add(undecided(struck(each, self._mentions, self._label)) for each in self._leaning)
+        deriving.run()
+        return books.close() > 0
+
+    def _cleaned(self, record: Record, moved: dict[str, str]) -> Record:
+        if not is_statement(record):
+            request = Request.of(record)
+            target, speaker = map(self._mentions.struck, (request.target, request.speaker))
+            request = request._replace(target=target, speaker=speaker, session=self._label(request.session))
+            return request.record(record.known)
+        before = self._by_id[record.id]
+        statement = outlasting(before, self.gone)
+        if self.naming.keys:
+            statement = struck(statement, self._mentions, self._label)
+            statement = replace(statement, rows=tuple(moved.get(row, row) for row in statement.rows))
+        if statement == before:
+            return record
+        row = bytes.fromhex(statement.rows[0]) if statement.rows else None
+        return record._replace(keys=self._settings.topics.offered(statement), row=row, body=encode(statement))
+
+
+def _names_in_rule(name: str, text: str) -> list[str]:
+    if not text:
+        return [name]
+    rule = parse_rule(text)
+    terms = [term for atom in (rule.head, *rule.positive, *rule.negative) for term in atom[1:3]]
+    terms += (term for test in rule.tests for term in test[:2])
+    return [name, *(term for term in terms if isinstance(term, str))]
+
+
+def _naming(store: Store, target: Target) -> Naming:
+    if target.entity:
+        return naming_of_entity(store, target.entity, match_case=target.match_case)
+    return naming_of_value(target.value, match_case=target.match_case) if target.value else Naming()

@@ -1,0 +1,127 @@
+"""Where some names stand in a text, as whole words, whatever their accents and, unless it counts, case."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import Any
+
+from hitherto.model.turn import MASK
+from hitherto.text.terms import STOP_WORDS
+from hitherto.text.tokenizer import tokens
+
+Span = tuple[int, int]
+
+# A number of this many digits is the same thing wherever it stands, however it is spaced.
+IDENTIFYING_DIGITS = 6
+
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_GAP = re.compile(r"(?<=[^\s_-])[\s_-]+(?=[^\s_-])")
+_LONG_NUMBER = re.compile(rf"\+?(?:[ ().-]{{0,2}}\d){{{IDENTIFYING_DIGITS},}}")
+_DECIMAL_POINT = re.compile(r"\d[.,]\d")
+_SHORTEST_IN_ANY_CASE = 3
+
+
+class Mentions:
+    """Ada is in "ADA" and "ada_notes.txt", but not in "Canada", nor in a longer name that is `spared`."""
+
+    def __init__(self, names: Iterable[str], spared: Iterable[str] = (), *, match_case: bool = False) -> None:
+        self._match_case = match_case
+        spellings = {self.plain(name): name for name in names}
+        # "Will" and "Al" are names only with their capital, and "IT" only as it was given.
+        self._cased = {
+            plain: {name, name.capitalize()} - {name.lower()}
+            for plain, name in spellings.items()
+            if not match_case and plain.isascii() and plain.isalpha()
+            if plain in STOP_WORDS or len(plain) < _SHORTEST_IN_ANY_CASE
+        }
+        self._patterns = [re.compile(_pattern(plain)) for plain in spellings if plain]
+        self._any = re.compile("|".join(each.pattern for each in self._patterns) or "(?!)")
+        self._spared = set(map(self.plain, spared))
+        self._spared_lengths = set(map(len, self._spared))
+
+    def plain(self, text: str) -> str:
+        """The form in which texts are compared."""
+        if text.isascii():
+            return text if self._match_case else text.lower()
+        return "".join(_plain(letter, self._match_case) for letter in text)
+
+    def spans(self, text: str) -> list[Span]:
+        """In order, and apart."""
+        plain = self.plain(text)
+        if not self._any.search(plain):
+            return []
+        # For each character of the plain form, the one of the text that gave it.
+        origins: Sequence[int] = range(len(text) + 1)
+        if not text.isascii():
+            origins = [n for n, letter in enumerate(text) for _ in _plain(letter, self._match_case)]
+            origins.append(len(text))
+        spans: list[Span] = []
+        for first, after in sorted(self._matches(plain)):
+            start, end = origins[first], origins[after]
+            if not _is_whole(text, origins, first, after) or self._is_spared(text, plain, origins, first, after):
+                continue
+            if plain[first:after] in self._cased and text[start:end] not in self._cased[plain[first:after]]:
+                continue
+            if spans and start < spans[-1][1]:
+                start, earlier_end = spans.pop()
+                end = max(end, earlier_end)
+            spans.append((start, end))
+        return spans
+
+    def are_in(self, *texts: str | None) -> bool:
+        return any(text and self.spans(text) for text in texts)
+
+    def struck(self, value: Any) -> Any:
+        """Any JSON value, with one mask in the place of each mention."""
+        if isinstance(value, str):
+            bounds = [0, *(bound for span in self.spans(value) for bound in span), len(value)]
+            return MASK.join(value[start:end] for start, end in zip(bounds[::2], bounds[1::2], strict=True))
+        if isinstance(value, dict):
+            return {self.struck(name): self.struck(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return list(map(self.struck, value))
+        return MASK if type(value) in (int, float) and self.are_in(str(value)) else value
+
+    def _matches(self, plain: str) -> Iterator[Span]:
+        for pattern in self._patterns:
+            found = pattern.search(plain)
+            while found:
+                yield found.span()
+                found = pattern.search(plain, found.start() + 1)
+
+    def _is_spared(self, text: str, plain: str, origins: Sequence[int], first: int, after: int) -> bool:
+        return any(
+            plain[start : start + length] in self._spared and _is_whole(text, origins, start, start + length)
+            for length in self._spared_lengths
+            for start in range(max(after - length, 0), min(first, len(plain) - length) + 1)
+        )
+
+
+def _pattern(plain: str) -> str:
+    if _LONG_NUMBER.fullmatch(plain):
+        return r"[ ().-]{0,2}".join(re.findall(r"\d", plain))
+    return r"[\s_-]{1,8}".join(map(re.escape, _GAP.split(plain)))
+
+
+@lru_cache(maxsize=16_384)
+def _plain(letter: str, match_case: bool) -> str:
+    bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", letter)).replace("’", "'")
+    return bare if match_case else _ACCENTS.sub("", bare.casefold())
+
+
+def _is_whole(text: str, origins: Sequence[int], first: int, after: int) -> bool:
+    """Whether a stretch of the plain form starts and ends where words do. "5" is no word of "2.5"."""
+    start, end = origins[first], origins[after]
+    if first and (origins[first - 1] == start or _join(text[origins[first - 1]], text[start])):
+        return False
+    if end < len(text) and (origins[after - 1] == end or _join(text[origins[after - 1]], text[end])):
+        return False
+    edges = text[max(start - 2, 0) : start + 1], text[end - 1 : end + 2]
+    return not any(map(_DECIMAL_POINT.fullmatch, edges)) or end - start >= IDENTIFYING_DIGITS
+
+
+@lru_cache(maxsize=16_384)
+def _join(one: str, next_: str) -> bool:
+    # The tokenizer knows which scripts set their words apart.
+    return bool(tokens(one) and tokens(next_)) and len(tokens(one + next_)) == 1
