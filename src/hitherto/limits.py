@@ -11,6 +11,9 @@ ORIGIN_BYTES = 4096
 # Names of tenants, scopes and sessions, in UTF-8 bytes.
 NAME_BYTES = 512
 
+# The longest retention period.
+RETENTION_DAYS = 36_500
+
 # How far a caller's clock may run ahead of ours.
 CLOCK_SKEW_SECONDS = 300
 

@@ -24,6 +24,8 @@ from hitherto.retrieval.results import Recall, keyword_note, unembedded_note
 from hitherto.store.handle import Store
 
 if TYPE_CHECKING:
+    from hitherto.memory.forgetting.eraser import Eraser
+    from hitherto.memory.forgetting.expiry import Expiry
     from hitherto.retrieval.indexes import Indexes
     from hitherto.retrieval.request import Request
 
@@ -100,6 +102,8 @@ class ConversationMemory:
         for store in stores:
             work = self.work(store, result)
             work.drain(None if most is None else most - result.processed, retry=retry)
+            if most != 0:
+                self._expiry.run(store, result)
             work.finish()
             if self._vectors and most != 0:
                 result.warnings += self._catch_up(
@@ -110,7 +114,23 @@ class ConversationMemory:
         return result
 
     def work(self, store: Store, result: Processed | None = None) -> Work:
-        return Work(store, self.settings, result or Processed(), partial(self._embed_again, store.scope))
+        return Work(store, self.settings, result or Processed(), partial(self._erased, store.scope))
+
+    def eraser(self, store: Store) -> Eraser:
+        from hitherto.memory.forgetting.eraser import Eraser
+
+        return Eraser(store, self.settings, self._erased)
+
+    @cached_property
+    def _expiry(self) -> Expiry:
+        from hitherto.memory.forgetting.expiry import Expiry
+
+        return Expiry(self.eraser)
+
+    def _erased(self, scope: str, masked_turns: list[int]) -> None:
+        if "_indexes" in vars(self):
+            self._indexes.drop(scope)
+        self._embed_again(scope, masked_turns)
 
     def _embed_again(self, scope: str, turns: list[int]) -> None:
         # If the model is down they keep their zeros, which hold nothing of what was erased.

@@ -28,6 +28,7 @@ from hitherto.model.entry import (
 )
 from hitherto.model.fact import SAME, cite
 from hitherto.model.instant import END_OF_TIME
+from hitherto.model.keys import cut
 from hitherto.model.resolution import Cardinality, is_withdrawn
 from hitherto.model.schema import declared_value, subject_for
 from hitherto.store.admission import Admission
@@ -159,7 +160,7 @@ class Ledger:
         return self._admission.admit(row, self._stamp)[0]
 
     def _link_row(self, link: Link) -> Entry:
-        name, entity = (_cut(each, limits.ENTITY_BYTES) for each in link)
+        name, entity = (cut(each, limits.ENTITY_BYTES) for each in link)
         return self._entry(entity=name, relation=SAME, value=entity, names=True, at="unknown")
 
     def _rows(self, statement: Statement) -> list[Entry]:
@@ -171,10 +172,11 @@ class Ledger:
             terms = tuple(Term(at, min(until or ends, ends)) for at, until in terms if at < ends)
         steps = "; ".join(f"{place}. {step}" for place, step in enumerate(claim.steps, 1))
         value = f"{statement.value}: {steps}" if steps else statement.value
+        # The words that do not fit a row stay in the turn, which the row cites.
         shared = {
-            "entity": _cut(statement.entity, limits.ENTITY_BYTES),
+            "entity": cut(statement.entity, limits.ENTITY_BYTES),
             "relation": statement.relation,
-            "value": _cut(value, limits.ENTITY_BYTES if claim.names else limits.SCALAR_BYTES),
+            "value": cut(value, limits.ENTITY_BYTES if claim.names else limits.SCALAR_BYTES),
             "names": claim.names,
             "source": statement.speaker,
             "evidence": cite(statement.turn, claim.span),
@@ -205,11 +207,3 @@ class Ledger:
             return False
         rows = log.page(Selection(relation=statement.relation), LATEST, 0, NEIGHBOURS)
         return any(row[ENTITY] != statement.entity and bool(row[FLAGS] & NAMES) == edges for _, row in rows)
-
-
-def _cut(text: str, limit: int) -> str:
-    """The words that do not fit a row stay in the turn, which the row cites."""
-    encoded = text.encode()
-    return (
-        text if len(encoded) <= limit else encoded[: limit - len("…".encode())].decode(errors="ignore") + "…"
-    )

@@ -6,7 +6,7 @@ from typing import Any, Literal, TypeAlias
 from hitherto.memory.claims import Usage
 from hitherto.model.fact import Fact
 
-Status: TypeAlias = Literal["done", "pending", "unmatched", "declined"]
+Status: TypeAlias = Literal["done", "pending", "held", "unmatched", "declined"]
 
 # Failures and refused claims that a result lists. All are counted.
 LISTED = 100
@@ -42,6 +42,8 @@ class ForgetRequest:
         asked, erased = f'The request to forget "{self.target}"', self.erased
         if self.status == "pending":
             return f"{asked} is pending. db.forget_requests() or `hitherto requests` lists what it may mean."
+        if self.status == "held":
+            return f"{asked} meets a legal hold, so nothing was erased. It waits among the pending requests."
         if self.status != "done":
             reason = "matches no fact" if self.status == "unmatched" else "was declined"
             return f"{asked} {reason}. Nothing was erased."
@@ -76,6 +78,8 @@ class Processed:
     usage: Usage = field(default=Usage(), repr=False)
     # The requests to forget that this call carried out or left pending.
     forget: list[ForgetRequest] = field(default_factory=list, repr=False)
+    # The turns that it erased as past their retention period.
+    expired: int = field(default=0, repr=False)
     warnings: list[str] = field(default_factory=list, repr=False)
 
     @property
@@ -87,13 +91,15 @@ class Processed:
             for first in self.failures[:1]
             if self.failed
         ]
-        return [*(request.note for request in self.forget), *failure, *self.warnings]
+        expired = [f"Turns erased as past their retention period: {self.expired:,}."] * bool(self.expired)
+        return [*(request.note for request in self.forget), *failure, *expired, *self.warnings]
 
     def add(self, later: "Processed") -> None:
         """Count in a later call on the same queue."""
         self.processed += later.processed
         self.claims += later.claims
         self.refused_claims += later.refused_claims
+        self.expired += later.expired
         self.usage += later.usage
         self.pending, self.failed = later.pending, later.failed
         self.failures = [*self.failures, *later.failures][:LISTED]

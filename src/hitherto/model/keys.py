@@ -55,3 +55,11 @@ def within(text: str, limit: int, field: str) -> str:
     if "\0" in text:
         raise InvalidInput(f"{field} ({shown(text)}) has a NUL character. Remove it.", "bad_character")
     return text
+
+
+def cut(text: str, limit: int) -> str:
+    """As much of `text` as fits in `limit` bytes, with a mark if that is not all."""
+    encoded = text.encode()
+    return (
+        text if len(encoded) <= limit else encoded[: limit - len("…".encode())].decode(errors="ignore") + "…"
+    )

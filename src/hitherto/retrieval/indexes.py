@@ -95,6 +95,12 @@ class Indexes:
             if DOCUMENT in part.labels.roles.of or NOTE in part.labels.roles.of
         }
 
+    def drop(self, scope: str) -> None:
+        """Let go of a scope's index now, not at its next search."""
+        with self._lock:
+            self._kept.pop(scope, None)
+            self._bytes -= self._sizes.pop(scope, 0)
+
     def _use(self, scope: str) -> _Kept:
         with self._lock:
             if scope not in self._kept:

@@ -19,7 +19,7 @@ from hitherto.store.admission import Admission
 from hitherto.store.handle import COMMON_SCOPE, LATEST, RESERVED, Store, exact_name
 from hitherto.store.turn_fields import read_session
 
-_TENANT = RESERVED + "policy"
+POLICY_TENANT = RESERVED + "policy"
 _HOLD, _RETENTION = "hold", "retention"
 
 
@@ -90,7 +90,8 @@ def lift(store: Store, name: str) -> None:
 def retain(store: Store, days: int | None) -> None:
     if days is not None and (type(days) is not int or not 1 <= days <= limits.RETENTION_DAYS):
         raise InvalidInput(
-            f"days must be a whole number from 1 to {limits.RETENTION_DAYS:,}, not {shown(days)}.", "bad_limit"
+            f"days must be a whole number from 1 to {limits.RETENTION_DAYS:,}, not {shown(days)}.",
+            "bad_limit",
         )
     _put(store, _RETENTION, "", days)
 
@@ -99,7 +100,7 @@ def drop_policy(store: Store, scope: str | None) -> None:
     """Remove what was set in a scope that is gone, or with None in the tenant."""
     if not any(scope in (None, setting[1]) for _, setting in _stored(store)):
         return
-    with store.backend.transaction(_TENANT) as transaction:
+    with store.backend.transaction(POLICY_TENANT) as transaction:
         eraser = transaction.eraser(store.tenant)
         if scope is None:
             eraser.drop_scope()
@@ -114,7 +115,7 @@ def _read_name(name: str) -> str:
 
 def _stored(store: Store) -> Iterator[tuple[int, list[Any]]]:
     """Each setting's position, with its kind, scope, name and content."""
-    log, after = store.backend.log(_TENANT, store.tenant), 0
+    log, after = store.backend.log(POLICY_TENANT, store.tenant), 0
     while page := log.page(Selection(), LATEST, after, 1000):
         yield from ((position, json.loads(entry[VALUE])) for position, entry in page)
         after = page[-1][0]
@@ -123,7 +124,7 @@ def _stored(store: Store) -> Iterator[tuple[int, list[Any]]]:
 def _put(store: Store, kind: str, name: str, content: Any, *, replace: bool = True) -> Any:
     """Store a setting of this scope, or remove it if `content` is None. Gives what was stored before."""
     key = [kind, store.scope, name]
-    with store.backend.transaction(_TENANT) as transaction:
+    with store.backend.transaction(POLICY_TENANT) as transaction:
         position, before = next(((at, old[3]) for at, old in _stored(store) if old[:3] == key), (0, None))
         if before == content or (before is not None and not replace):
             return before

@@ -59,7 +59,9 @@ class Mentions:
         spans: list[Span] = []
         for first, after in sorted(self._matches(plain)):
             start, end = origins[first], origins[after]
-            if not _is_whole(text, origins, first, after) or self._is_spared(text, plain, origins, first, after):
+            if not _is_whole(text, origins, first, after) or self._is_spared(
+                text, plain, origins, first, after
+            ):
                 continue
             if plain[first:after] in self._cased and text[start:end] not in self._cased[plain[first:after]]:
                 continue
@@ -118,7 +120,7 @@ def _is_whole(text: str, origins: Sequence[int], first: int, after: int) -> bool
     if end < len(text) and (origins[after - 1] == end or _join(text[origins[after - 1]], text[end])):
         return False
     edges = text[max(start - 2, 0) : start + 1], text[end - 1 : end + 2]
-    return not any(map(_DECIMAL_POINT.fullmatch, edges)) or end - start >= IDENTIFYING_DIGITS
+    return not any(map(_DECIMAL_POINT.fullmatch, edges)) or bool(_LONG_NUMBER.fullmatch(text, start, end))
 
 
 @lru_cache(maxsize=16_384)

@@ -62,22 +62,29 @@ class Eraser:
 
     def _check_reach(self, target: Target, all_scopes: bool) -> None:
         store = self._store
-        if store.scope != COMMON_SCOPE and (all_scopes or target.tenant or target.scope not in (None, store.scope)):
+        if store.scope != COMMON_SCOPE and (
+            all_scopes or target.tenant or target.scope not in (None, store.scope)
+        ):
             raise InvalidInput(
-                f"A view of the scope {shown(store.scope)} erases only within it. Use the store with no scope.",
+                f"A view of the scope {shown(store.scope)} erases only within it. Leave the scope out.",
                 "other_scope",
             )
         if target.tenant not in (None, store.tenant):
             raise InvalidInput(
-                f"The store was opened as the tenant {shown(store.tenant)}. Open it as {shown(target.tenant)} "
-                "to erase that one.",
+                f"The store was opened as the tenant {shown(store.tenant)}. Open it as "
+                f"{shown(target.tenant)} to erase that one.",
                 "other_tenant",
             )
         if all_scopes and (target.scope or target.tenant):
             raise InvalidInput("all_scopes does not go with a whole scope or tenant.", "bad_option")
 
     def _drop(
-        self, target: Target, scopes: list[str], stored: list[str], current: Write | None, receipt: ErasureReceipt
+        self,
+        target: Target,
+        scopes: list[str],
+        stored: list[str],
+        current: Write | None,
+        receipt: ErasureReceipt,
     ) -> dict[str, list[int]]:
         # A hold that was set here would go with the rest, so it must be lifted first, whatever it covers.
         holds = policy_of(self._store).holds
@@ -120,7 +127,9 @@ class Eraser:
         return {scope: removal.erasure.masked_turns for scope, removal in removals.items()}
 
 
-_OTHERS = "Names of other entities that hold this one's, and were left: {}. Erasing it as a value takes them too."
+_OTHERS = (
+    "Names of other entities that hold this one's, and were left: {}. Erasing it as a value takes them too."
+)
 _RELATIONS = "Relations whose own name holds the words, and were left: {}."
 
 
@@ -141,9 +150,11 @@ def _count(removal: Removal, receipt: ErasureReceipt) -> None:
 
 def _row_lines(removal: Removal) -> Iterator[str]:
     for entry, new in removal.erasure.rows.values():
-        yield f"{'mask' if new else 'delete'} row: {entry[ENTITY]} {entry[RELATION]} {shown(entry[VALUE], _QUOTED)}"
+        fact = f"{entry[ENTITY]} {entry[RELATION]} {shown(entry[VALUE], _QUOTED)}"
+        yield f"{'mask' if new else 'delete'} row: {fact}"
 
 
 def _turn_lines(removal: Removal) -> Iterator[str]:
     for stored, new in removal.erasure.turns.values():
-        yield f"{'mask' if new else 'delete'} turn of {stored.turn.session}: {shown(stored.turn.text, _QUOTED)}"
+        words = shown(stored.turn.text, _QUOTED)
+        yield f"{'mask' if new else 'delete'} turn of {stored.turn.session}: {words}"

@@ -6,8 +6,17 @@ from typing import NamedTuple
 
 from hitherto.backends.base import Selection
 from hitherto.memory.ledger import SOURCE
-from hitherto.model.entry import ENTITY, EVIDENCE, FLAGS, NAMES, PROVENANCE, UNTIL, VALUE, Entry
-from hitherto.model.entry import unpack_provenance
+from hitherto.model.entry import (
+    ENTITY,
+    EVIDENCE,
+    FLAGS,
+    NAMES,
+    PROVENANCE,
+    UNTIL,
+    VALUE,
+    Entry,
+    unpack_provenance,
+)
 from hitherto.model.fact import SAME, USER, cited
 from hitherto.model.resolution import standing
 from hitherto.store.erasure import all_entries
@@ -63,7 +72,10 @@ def naming_of_entity(store: Store, entity: str, *, match_case: bool) -> Naming:
     anywhere, given = Mentions(telling, match_case=match_case), Mentions([entity], match_case=match_case)
     # Another entity is one that has rows of its own. Conversations make an entity of any longer spelling,
     # so one that only they gave is taken for a mention if it holds the very name that was asked for.
-    added, told = {entry[VALUE] for entry in labels if plain(entry[ENTITY]) not in keys and not cited(entry[EVIDENCE])}, set[str]()
+    added, told = (
+        {entry[VALUE] for entry in labels if plain(entry[ENTITY]) not in keys and not cited(entry[EVIDENCE])},
+        set[str](),
+    )
     for _, entry in all_entries(store) if telling else ():
         found = told if _is_from_a_conversation(entry) else added
         found.add(entry[ENTITY])
@@ -75,7 +87,9 @@ def naming_of_entity(store: Store, entity: str, *, match_case: bool) -> Naming:
         if anywhere.are_in(name) and plain(name) not in keys and plain(name).partition("'s ")[0] not in keys
         if name in added or not (given.are_in(name) or plain(name) in names)
     )
-    return Naming(keys, Mentions(telling, others, match_case=match_case), tuple(names.values()), tuple(others))
+    return Naming(
+        keys, Mentions(telling, others, match_case=match_case), tuple(names.values()), tuple(others)
+    )
 
 
 def _tells_in_a_text(name: str) -> bool:

@@ -39,8 +39,8 @@ from hitherto.model.entry import (
 )
 from hitherto.model.fact import SAME, Filed, cited
 from hitherto.model.keys import cut
-from hitherto.model.schema import RULE, declared_relation, is_declaration
 from hitherto.model.rules.syntax import parse_rule
+from hitherto.model.schema import RULE, declared_relation, is_declaration
 from hitherto.model.turn import MASK, Turn
 from hitherto.store import erasure
 from hitherto.store.erasure import Erasure, all_entries, all_turns, masked
@@ -238,7 +238,9 @@ class Removal:
             source = source_of(self._label(source.removeprefix(SOURCE_PREFIX)))
         elif source not in _OWN_SOURCES:
             source = self._struck(source, limits.SOURCE_BYTES)
-        return pack_provenance(source, self._struck(by, limits.NAME_BYTES), self._struck(file, limits.ORIGIN_BYTES))
+        return pack_provenance(
+            source, self._struck(by, limits.NAME_BYTES), self._struck(file, limits.ORIGIN_BYTES)
+        )
 
     def _struck(self, text: str, limit: int) -> str:
         return cut(self._mentions.struck(text), limit) if self._mentions.spans(text) else text

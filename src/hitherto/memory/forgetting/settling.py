@@ -64,7 +64,9 @@ class Forgetting:
                 pending = self._keep(current, request, frozenset([STANDING, PENDING]), "pending")
                 return replace(pending, candidates=tuple(meant.facts))
             try:
-                done, turns = self._erase(current, request, meant.facts, request.place, stands=not meant.by_value)
+                done, turns = self._erase(
+                    current, request, meant.facts, request.place, stands=not meant.by_value
+                )
             except OnHold:
                 # Nothing was changed yet. It can be confirmed once the hold is lifted.
                 held = self._keep(current, request, frozenset([STANDING, PENDING]), "held")

@@ -11,7 +11,9 @@ from hitherto.text.mentions import Mentions
 
 def outlasting(statement: Statement, gone: Container[str]) -> Statement:
     """It stays ended, though what ended it is gone."""
-    return replace(statement, ends_by=statement.ruling.ends) if statement.ruling.ended_by in gone else statement
+    return (
+        replace(statement, ends_by=statement.ruling.ends) if statement.ruling.ended_by in gone else statement
+    )
 
 
 def struck(statement: Statement, mentions: Mentions, new_session: Callable[[str], str]) -> Statement:
@@ -26,16 +28,25 @@ def struck(statement: Statement, mentions: Mentions, new_session: Callable[[str]
     return replace(
         statement,
         claim=replace(claim, subject=mention(claim.subject), detail=mentions.struck(claim.detail), when=when),
-        resolved=resolved._replace(links=tuple(link for link in resolved.links if not mentions.are_in(*link))),
+        resolved=resolved._replace(
+            links=tuple(link for link in resolved.links if not mentions.are_in(*link))
+        ),
         session=new_session(statement.session),
-        speaker=statement.speaker if statement.speaker == statement.role else mentions.struck(statement.speaker),
+        speaker=statement.speaker
+        if statement.speaker == statement.role
+        else mentions.struck(statement.speaker),
     )
 
 
 def undecided(statement: Statement) -> Statement:
     """As it came from its turn."""
     return replace(
-        statement, resolved=Resolved("", ""), anchored=Anchored(), deduped=Deduped(""), ruling=Ruling("none"), rows=()
+        statement,
+        resolved=Resolved("", ""),
+        anchored=Anchored(),
+        deduped=Deduped(""),
+        ruling=Ruling("none"),
+        rows=(),
     )
 
 

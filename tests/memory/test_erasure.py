@@ -1,0 +1,326 @@
+import json
+
+import pytest
+
+import hitherto
+from tests.talk import Toy, stored, texts, user
+from tests.told import file_bytes, spells, story, tell, values
+
+
+def row(entity, relation, value, at="2020", **more):
+    return {"entity": entity, "relation": relation, "value": value, "at": at, **more}
+
+
+def edge(*fields, **more):
+    return row(*fields, names=True, **more)
+
+
+def said(db):
+    return sorted((each.entity, each.relation, each.value) for each in db.log())
+
+
+def counts(receipt):
+    return receipt.rows, receipt.rows_masked, receipt.turns, receipt.turns_masked
+
+
+def exported(db, folder):
+    for form in ("jsonl", "csv"):
+        db.export(folder / f"out.{form}")
+    return "".join((folder / f"out.{form}").read_text(encoding="utf-8") for form in ("jsonl", "csv"))
+
+
+@pytest.fixture
+def store(lasting_url, clock):
+    with hitherto.open(lasting_url, clock=clock, embedder=Toy()) as db:
+        yield db
+
+
+@pytest.fixture
+def traces(store, lasting_url, tmp_path_factory):
+    """The places where a word can still be found."""
+
+    def search(word):
+        places = {
+            "bytes": file_bytes(lasting_url).decode(errors="replace"),
+            "export": exported(store, tmp_path_factory.mktemp("out")),
+            "search": str([each.to_json() for each in store.search(word)]),
+            "recall": json.dumps([hit.text for hit in store.recall(word).hits]),
+            "decisions": str(list(store.decisions())),
+        }
+        return {name for name, text in places.items() if word in text.lower()}
+
+    return search
+
+
+@pytest.mark.parametrize("target", [{"session": "a"}, {"entity": "zorvane"}, {"value": "ZORVANE"}])
+def test_no_trace_is_left_of_250_messages_and_the_rest_answers_as_before(store, traces, target):
+    store.remember(user("I live in Leeds.", "My dog is called Biscuit."), session="b", at="2024-01-01")
+    store.add([edge("acme", "ceo", "ines")])
+    before = story(store), texts(store.recall("dog", session="b")), store.resolve("acme", "ceo").held[0].id
+    forms = [
+        "I work at Zorvane.",
+        "Note {} is about zorvane.",
+        "My friend Zorvane likes tea.",
+        "Zorvane Labs rang {}.",
+    ]
+    known = store.remember(
+        user(*(forms[n % 4].format(n) for n in range(250))), session="a", at="2024-02-01"
+    ).known
+    assert traces("zorvane") == {"bytes", "export", "search", "recall", "decisions"}
+    receipt = store.erase(**target)
+    assert (receipt.turns + receipt.turns_masked, receipt.scrubbed) == (250, True)
+    assert "zorvane" not in json.dumps(receipt.to_json()).lower()
+    assert traces("zorvane") == set()
+    assert "zorvane" not in str(store.facts(all=True, as_known=known)).lower()
+    after = story(store), texts(store.recall("dog", session="b")), store.resolve("acme", "ceo").held[0].id
+    assert after == before
+
+
+def test_an_entity_goes_from_every_field_under_all_its_names(store, traces):
+    receipt = store.add([
+        row("Q7", "label", "Zorvane Quill"), edge("zquill", "same", "Q7"),
+        row("zquill", "phone", "07700 900123"),
+        edge("acme", "ceo", "Q7"), row("acme", "motto", "Ask zorvane  quill first"),
+        row("acme", "size", "40", source="ZQuill", evidence="https://x.test/Zorvane_Quill",
+            origin=("zquill.csv", 3)),
+        row("acme", "founder", "Zörvane Quill"),
+    ])  # fmt: skip
+    store.withdraw(receipt.ids[4])
+    store.remember({"content": "Hello all.", "name": "zquill"}, session="team")
+    store.remember("Is Zorvane Quill in?", session="for zquill", metadata={"about": ["zquill"]})
+    assert store.erase(entity="Q7", dry_run=True).names == ["Q7", "zquill", "Zorvane Quill"]
+    assert counts(store.erase(entity="Q7")) == (5, 3, 1, 1)
+    assert traces("rvane") == traces("zquill") == traces("900123") == set()
+    assert store.resolve("acme", "size").values == ["40"]
+    assert store.resolve("acme", "motto").values == []
+    assert store.resolve("acme", "motto", as_known=receipt.known).values == ["Ask █ first"]
+    assert stored(store) == ["Is █████████████ in?"]
+
+
+def test_only_whole_words_go_and_other_entities_keep_their_names(db):
+    kept = [
+        row("Canada", "capital", "Ottawa"),
+        edge("adam", "likes", "Ada Byron"),
+        row("x", "note", "Ada Byron's"),
+    ]
+    db.add([*kept, row("ada", "age", "36"), row("ADA", "age", "37")])
+    db.remember("Ada's trip to Canada, with Adam and Ada Byron.", wait=False)
+    receipt = db.erase(entity="ada")
+    assert said(db) == sorted((each["entity"], each["relation"], each["value"]) for each in kept)
+    assert stored(db) == ["███'s trip to Canada, with Adam and Ada Byron."]
+    assert "were left: 1" in receipt.notes[0]
+    db.erase(value="ada")
+    assert said(db) == [("Canada", "capital", "Ottawa"), ("x", "note", "█ Byron's")]
+
+
+def test_case_can_be_made_to_count(db):
+    db.add([row("Mark", "age", "36"), row("mark", "means", "a trace"), row("x", "note", "Mark left a mark")])
+    db.erase(entity="Mark", match_case=True)
+    assert said(db) == [("mark", "means", "a trace"), ("x", "note", "█ left a mark")]
+
+
+def test_a_short_number_is_only_a_key_and_a_label_that_another_shares_stays(db):
+    db.add(
+        [
+            row("7", "label", "Jo Smith"),
+            row("8", "label", "Jo Smith"),
+            row("8", "age", "7"),
+            edge("8", "knows", "7"),
+        ]
+    )
+    db.erase(entity="7")
+    assert said(db) == [("8", "age", "7"), ("8", "label", "Jo Smith")]
+
+
+def test_a_link_that_was_withdrawn_is_not_followed(db):
+    [link, _] = db.add([edge("bob", "same", "ada"), row("bob", "age", "50")]).ids
+    db.withdraw(link)
+    db.erase(entity="ada")
+    assert said(db) == [("bob", "age", "50")]
+
+
+def test_what_was_said_of_an_entity_by_a_pronoun_goes_and_is_not_read_again(store, traces):
+    store.remember(user("My sister Zorvane lives in Quillby.", "She is allergic to walnuts.", "I drink tea."))
+    store.erase(entity="Zorvane")
+    store.reprocess()
+    assert traces("zorvane") == traces("quillby") == traces("walnuts") == set()
+    assert [fact.value for fact in store.facts(all=True)] == ["tea"]
+
+
+def test_the_user_is_erased_by_their_turns_and_not_as_a_word(db):
+    db.remember([*user("I live in Leeds."), {"role": "assistant", "content": "See the user guide."}])
+    db.erase(entity="user")
+    assert (stored(db), said(db)) == (["See the user guide."], [])
+
+
+def test_a_fact_with_other_evidence_keeps_it(db):
+    tell(db, ("2021-01-01", "I live in York."), *((f"202{n}-01-01", "I live in Leeds.") for n in (2, 3, 4)))
+    db.erase(session="2023-01-01")
+    [fact] = db.facts()
+    assert (fact.value, [each.session for each in fact.evidence]) == ("Leeds", ["2022-01-01", "2024-01-01"])
+    assert values(db, fact.relation, as_of="2023-06-01") == ["Leeds"]
+
+
+def test_what_an_erased_session_superseded_or_ended_does_not_come_back(db):
+    known = tell(db, ("2022-01-01", "I work at Larch."), ("2023-01-01", "I work at Zorvane now.")).known
+    assert db.erase(session="2023-01-01").retractions == 1
+    assert values(db, "employer") == values(db, "employer", as_known=known) == []
+    assert spells(db, "employer") == [("Larch", "2022-01-01", "2023-01-01")]
+
+
+def test_an_erased_correction_does_not_revive_the_mistake(db):
+    first = db.add([row("acme", "city", "York")]).known
+    db.add([row("acme", "city", "Quillby")])
+    db.erase(value="Quillby")
+    assert db.resolve("acme", "city").values == []
+    assert db.resolve("acme", "city", as_known=first).values == ["York"]
+
+
+def test_a_name_that_only_an_erased_session_gave_leaves_the_facts_of_others(store, traces):
+    tell(store, ("2024-01-01", "My sister is called Zorvane."), ("2024-02-01", "My sister lives in Leeds."))
+    assert ("Zorvane", "Leeds") in [(fact.entity, fact.value) for fact in store.facts()]
+    store.erase(session="2024-01-01")
+    assert traces("zorvane") == set()
+    assert [(fact.entity, fact.value) for fact in store.facts()] == [("user's sister", "Leeds")]
+
+
+@pytest.mark.parametrize("given", [{"at": "2024-01-01"}, {"id": "m1"}, {}], ids=["dated", "id", "undated"])
+def test_sending_a_masked_turn_again_does_not_restore_it(db, given):
+    transcript = [{"content": "I work at Zorvane. I drink tea. Call 07700 900123.", **given}]
+    db.remember(transcript)
+    db.erase(value="zorvane")
+    db.erase(value="07700-900-123")
+    receipt = db.remember(transcript)
+    db.reprocess()
+    assert (receipt.duplicate, receipt.refused) == (1, 0)
+    assert stored(db) == ["I work at ███████. I drink tea. Call ████████████."]
+    assert "tea" in [fact.value for fact in db.facts()]
+
+
+def test_an_erased_session_or_entity_can_be_stored_again(db):
+    for target in ({"session": "s"}, {"entity": "user"}):
+        assert db.remember("I live in Leeds.", session="s", at="2024-01-01").recorded == 1
+        assert [fact.value for fact in db.facts()] == ["Leeds"]
+        db.erase(**target)
+        assert said(db) == []
+
+
+def test_claims_that_wait_with_a_turn_lose_the_words_too(store, traces):
+    claim = {"slot": "employer", "value": "Zorvane", "quote": "I work at Zorvane"}
+    store.remember({"content": "I work at Zorvane.", "claims": [claim]}, wait=False)
+    store.erase(value="zorvane")
+    assert traces("zorvane") == set()
+    assert (store.process().pending, said(store)) == (0, [])
+
+
+def test_a_span_of_time_takes_what_was_said_or_began_in_it(db):
+    db.declare("ceo", cardinality="one")
+    db.add([edge("acme", "ceo", name, at) for name, at in (("a", "2019"), ("b", "2020"), ("c", "2021"))])
+    tell(db, ("2019-12-31", "I moved to Leeds today."), ("2020-05-01", "I joined Larch in 2015."))
+    db.erase(since="2020", until="2021")
+    assert [(each.value, str(each.until)) for each in db.history("acme", "ceo")] == [
+        ("a", "2020"),
+        ("c", "None"),
+    ]
+    assert (stored(db), values(db, "employer")) == (["I moved to Leeds today."], [])
+
+
+@pytest.mark.parametrize("kind", ["scope", "tenant"])
+def test_a_scope_or_a_tenant_goes_with_its_name_and_can_start_again(lasting_url, kind):
+    tenant = "quillby" if kind == "tenant" else "default"
+    with (
+        hitherto.open(lasting_url, tenant, embedder=Toy()) as db,
+        hitherto.open(lasting_url, tenant, embedder=Toy()) as peer,
+    ):
+        with hitherto.open(lasting_url, "other", embedder=False) as other:
+            other.add([row("acme", "city", "York")])
+        mine, theirs = db.scope("quillby"), peer.scope("quillby")
+        mine.retain(36_500)
+        mine.declare("knows", cardinality="one")
+        mine.remember("I work at Zorvane.")
+        assert texts(theirs.recall("zorvane")) and not theirs.resolve("a", "knows").values
+        receipt = db.erase(**{kind: "quillby"})
+        assert (receipt.turns, receipt.decisions) == (1, 1)
+        assert b"zorvane" not in file_bytes(lasting_url) and b"quillby" not in file_bytes(lasting_url)
+        assert (texts(theirs.recall("zorvane")), said(theirs)) == ([], [])
+        mine.add([edge("a", "knows", "b"), edge("a", "knows", "c", "2021")])
+        mine.remember("I drink tea.")
+        assert sorted(theirs.resolve("a", "knows").values) == ["b", "c"]
+        assert "I drink tea." in texts(theirs.recall("tea"))
+    with hitherto.open(lasting_url, "other", embedder=False) as other:
+        assert said(other) == [("acme", "city", "York")]
+
+
+def test_an_erasure_stays_in_its_scope_unless_asked(db):
+    for view in (db, db.scope("u1"), db.scope("u2")):
+        view.add([row("ada", "age", "36")])
+    assert db.scope("u1").erase(entity="ada").rows == 1
+    assert "Other scopes" in db.erase(entity="ada").notes[0]
+    assert len(said(db.scope("u2"))) == db.erase(entity="ada", all_scopes=True).rows == 1
+    for beyond in ({"scope": "u2"}, {"tenant": "default"}, {"entity": "ada", "all_scopes": True}):
+        with pytest.raises(hitherto.Error, match="only within it"):
+            db.scope("u1").erase(**beyond)
+
+
+def test_another_process_stops_serving_what_it_had_loaded(store, lasting_url):
+    store.remember(user("I work at Zorvane.", "I drink tea."))
+    store.add([edge("acme", "same", "acme ltd"), row("acme ltd", "motto", "Zorvane rules")])
+    with hitherto.open(lasting_url, embedder=Toy()) as other:
+        assert "Zorvane" in other.recall("where do I work? zorvane").context()
+        assert other.resolve("acme", "motto").values == ["Zorvane rules"]
+        store.erase(value="zorvane")
+        found = other.recall("where do I work? zorvane")
+        assert "Zorvane" not in found.context()
+        assert not any("lexical" in hit.why for hit in other.recall("zorvane").hits)
+        assert other.resolve("acme", "motto").values == ["█ rules"]
+
+
+@pytest.mark.parametrize(
+    "target", [{"entity": "Zorvane"}, {"session": "default"}, {"until": "2030"}, {"tenant": "default"}]
+)
+def test_a_dry_run_counts_what_would_go_and_changes_nothing(db, target):
+    db.remember("I work at Zorvane.")
+    before = said(db), stored(db)
+    planned = db.erase(**target, dry_run=True)
+    assert (said(db), stored(db)) == before
+    assert counts(db.erase(**target)) == counts(planned) != (0, 0, 0, 0)
+
+
+def test_an_export_after_an_erasure_imports_to_the_same_answers(store, tmp_path):
+    store.add(
+        [row("acme", "motto", "Al " * 682), row("acme", "city", "York"), row("acme", "city", "Al", "2021")]
+    )
+    store.remember({"content": "I live in Leeds with Al.", "name": "Bo"}, session="Al and Bo")
+    store.erase(value="Al")
+    store.export(tmp_path / "all.jsonl")
+    with hitherto.open(":memory:", embedder=False) as copy:
+        assert copy.import_file(tmp_path / "all.jsonl").refused == 0
+        assert (said(copy), story(copy)) == (said(store), story(store))
+
+
+def test_conclusions_and_rules_go_with_what_they_name(store, traces):
+    store.rule("at", "staff_of(X, Y) :- employer(X, Y).")
+    store.remember("I work at Zorvane.", session="s")
+    store.conclude(["staff_of"])
+    assert ("user", "staff_of", "Zorvane") in said(store)
+    store.erase(session="s")
+    assert traces("zorvane") == set()
+    store.rule("theirs", 'near(X, Y) :- berth(X, Y), berth("Zorvane", Y).')
+    store.erase(entity="Zorvane")
+    assert traces("zorvane") == set()
+    assert [entity for entity, _, _ in said(store)] == ["rule:at"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"entity": "a", "session": "b"}, {"entity": " "}, {"value": "..."}, {"session": ""}, {"entity": []},
+     {"since": "2021", "until": "2020"}, {"tenant": "another"},
+     {"scope": "hitherto:x"}, {"value": "x" * 9999},
+    ],
+    ids=lambda arguments: str(arguments)[:40],
+)  # fmt: skip
+def test_a_call_that_names_no_one_target_is_refused(db, arguments):
+    db.add([row("a", "b", "c")])
+    with pytest.raises(hitherto.Error):
+        db.erase(**arguments)
+    assert len(said(db)) == 1
