@@ -39,7 +39,7 @@ class Merged:
         self._store, self._log, self._shapes = store, store.log, store.shapes
         self._revision, self._known = revision, as_known
         shape = store.shapes.since(revision, SAME)
-        self.pools = shape.links.pools(as_known, shape.cardinality(as_known)) if shape.links else NO_POOLS
+        self.pools = shape.links.pools(as_known, shape.cardinality(as_known)) if shape.links else NO_LINKS
 
     def resolve(self, entity: str, relation: str, direction: Direction, as_of: Instant) -> Answer:
         naming, sought = self.pools.at(as_of.micros), Sought(entity, direction)
@@ -113,7 +113,7 @@ class Merged:
         return list(kept)
 
 
-NO_POOLS = Pools(lambda _: [])
+NO_LINKS = Pools(lambda _: [])
 
 
 def _far_end(held: Interval, direction: Direction) -> tuple[str, bool]:
