@@ -46,7 +46,11 @@ def test_neighbors_and_paths_at_an_instant(db, world):
         assert db.neighbors(start, depth=2, **point).hops == {name: n for name, n in hops.items() if n <= 2}
         for end in NAMES:
             path = db.path(start, end, **point)
-            assert (path.found, path.hops, path.truncated) == (main[end] in hops, hops.get(main[end], 0), False)
+            assert (path.found, path.hops, path.truncated) == (
+                main[end] in hops,
+                hops.get(main[end], 0),
+                False,
+            )
             assert path.entities[-1:] == [main[end]] * path.found
             for before, after, edge in zip(path.entities, path.entities[1:], path.edges, strict=False):
                 ways_in = [(a, r) for a, b, r in graph if b == after and hops.get(a) == hops[after] - 1]
@@ -63,11 +67,20 @@ def test_time_respecting_paths(db, world):
             facts, main = naive.facts(model, NAMES, year, write, merge=merge)
             graph = arcs(facts, way)
             reached = [(distances(graph, main[name]), spent) for name, spent in fewest.items()]
-            costs = {name: [hops[main[name]] + spent for hops, spent in reached if main[name] in hops] for name in NAMES}
+            costs = {
+                name: [hops[main[name]] + spent for hops, spent in reached if main[name] in hops]
+                for name in NAMES
+            }
             fewest = {name: min(ways) for name, ways in costs.items() if ways}
         for end in NAMES:
             path = db.path(
-                start, end, since=years[0], as_of=years[-1], as_known=stamps[write - 1], direction=way, merge=merge
+                start,
+                end,
+                since=years[0],
+                as_of=years[-1],
+                as_known=stamps[write - 1],
+                direction=way,
+                merge=merge,
             )
             assert (path.found, path.hops) == (end in fewest, fewest.get(end, 0))
             assert path.times == sorted(path.times)

@@ -104,11 +104,16 @@ def test_a_diff_names_what_ended_each_row(db):
 
 
 def test_a_diff_sees_what_a_declaration_or_a_link_alone_changes(db):
-    before = db.add([edge("acme", "ceo", "ada", 2000), edge("acme", "ceo", "bo", 2005), prop("ACME", "hq", "York", 2000)])
+    before = db.add(
+        [edge("acme", "ceo", "ada", 2000), edge("acme", "ceo", "bo", 2005), prop("ACME", "hq", "York", 2000)]
+    )
     db.declare("ceo", cardinality="one")
     db.add([edge("ACME", "same", "acme")])
     diff = db.diff("acme", since_known=before.known, relations=["ceo", "hq"])
-    assert ([c.was.value for c in diff.retracted], [row.value for row in diff.asserted]) == (["ada"], ["York"])
+    assert ([c.was.value for c in diff.retracted], [row.value for row in diff.asserted]) == (
+        ["ada"],
+        ["York"],
+    )
 
 
 def test_the_vocabulary_follows_both_clocks(db):
@@ -130,7 +135,10 @@ def test_communities_find_the_cliques_and_report_a_cut(db):
     assert [each.members for each in found.communities] == [[side + n for n in "1234"] for side in "xy"]
     assert (found.entities, found.edges, round(found.modularity, 3)) == (8, 13, 0.423)
     cut = db.communities(limit=6)
-    assert (cut.truncated, [(each.size, len(each.members)) for each in cut.communities]) == (True, [(5, 5), (4, 1)])
+    assert (cut.truncated, [(each.size, len(each.members)) for each in cut.communities]) == (
+        True,
+        [(5, 5), (4, 1)],
+    )
     with pytest.raises(hitherto.Error, match="no level 3"):
         db.communities(level=3)
 

@@ -145,7 +145,7 @@ def _communities(found: Communities) -> None:
     rows = [[str(each.id), f"{each.size:,}", "; ".join(each.central)] for each in found.communities]
     table(["id", "size", "best connected"], rows)
     say(
-        f"{_some(found.count, 'community', 'communities')} of {found.entities:,} entities, with modularity "
+        f"{_some(found.count, 'community', 'communities')} of {found.entities:,} entities; modularity "
         f"{found.modularity:.3f}, at level {found.level} of 0 to {found.levels - 1}. --json lists the members."
     )
     _say_if_cut(found, None, "members")
@@ -173,9 +173,7 @@ def graphml(
         point = {"as_of": str(written.as_of), "as_known": str(written.as_known)}
         click.echo(json.dumps({"rows": len(written.rows), **point}))
     elif file != "-":
-        say(
-            f"Facts written to {file}: {len(written.rows):,}, as of {_point(written.as_of, written.as_known)}."
-        )
+        say(f"Wrote {_some(len(written.rows), 'fact')}, as of {_point(written.as_of, written.as_known)}.")
 
 
 def _fact(row: Row) -> list[str]:

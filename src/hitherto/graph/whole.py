@@ -11,6 +11,7 @@ from hitherto.model import pooling, resolution
 from hitherto.model.entry import KNOWN, PROVENANCE, RELATION, Entry
 from hitherto.model.fact import SAME
 from hitherto.model.resolution import Cardinality
+from hitherto.store.conclusions import still_held
 from hitherto.store.handle import Store
 
 _PAGE_ROWS = 20_000
@@ -52,6 +53,10 @@ def declared(view: View, relation: str) -> Cardinality | None:
 
 def holding(view: View, relation: str, entries: list[Entry]) -> list[Entry]:
     """The rows of one relation that hold in the view, by subject and then strongest first."""
+    return still_held(view.store, _resolved(view, relation, entries), view.as_of.micros, view.as_known.micros)
+
+
+def _resolved(view: View, relation: str, entries: list[Entry]) -> list[Entry]:
     entries = [entry for entry in entries if entry[KNOWN] <= view.as_known.micros]
     cardinality, as_of = declared(view, relation), view.as_of.micros
     links = view.store.shapes.since(view.revision, relation).links
