@@ -78,3 +78,9 @@ KEY_RATE = 2000
 STRANGER_RATE = 100
 # Uploads and exports that run at once.
 STREAMS = 16
+
+# Reads of the graph: seeds or relations named, hops, entities or rows in a reply, and rows read at once.
+GRAPH_KEYS = 1000
+GRAPH_HOPS = 32
+GRAPH_ITEMS = 100_000
+GRAPH_ROWS = 2_000_000

@@ -10,6 +10,7 @@ from hitherto.api.conversations import Conversations
 from hitherto.api.erasure import Erasure
 from hitherto.api.facts import Facts
 from hitherto.api.files import Files
+from hitherto.api.graph import Graph
 from hitherto.api.pipeline import Pipeline
 from hitherto.api.questions import Questions
 from hitherto.api.rules import Rules
@@ -18,7 +19,7 @@ from hitherto.memory.settings import ExtractorSpec, Settings, VocabularySpec
 from hitherto.store.handle import Store, exact_name
 
 
-class Memory(Facts, Files, Questions, Conversations, Pipeline, Erasure, Rules):
+class Memory(Facts, Files, Graph, Questions, Conversations, Pipeline, Erasure, Rules):
     """One tenant of a store, or one scope of it. Threads may share it. Get one from `hitherto.open`."""
 
 

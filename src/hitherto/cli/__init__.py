@@ -11,6 +11,7 @@ from hitherto.cli import (  # noqa: F401
     evaluation,
     facts,
     files,
+    graph,
     questions,
     rules,
 )

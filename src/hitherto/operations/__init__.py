@@ -4,6 +4,7 @@ from hitherto.operations import (  # noqa: F401
     beliefs,
     conversations,
     erasure,
+    graph,
     questions,
     reads,
     rules,
