@@ -11,7 +11,7 @@ import hitherto
 from hitherto.cli import group
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGE = "---\ntitle: Café\n---\nCafé\n====\n\nowner:: [[Zoë]]\n\n## Menu\n\nCrème brûlée, à la française, très sucrée.\n"
+PAGE = "---\ntitle: Café\n---\nCafé\n====\n\nowner:: [[Zoë]]\n\n## Menu\n\nCrème brûlée à la française.\n"
 
 
 @pytest.fixture
@@ -34,7 +34,9 @@ def git(folder, *arguments, when="2020-01-01T00:00:00Z"):
     settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_AUTHOR_DATE": when, "GIT_COMMITTER_DATE": when}
     own = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
     command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org", "-C", folder, *arguments]
-    return subprocess.run(command, env=own | settings, check=True, capture_output=True, encoding="utf-8").stdout
+    return subprocess.run(
+        command, env=own | settings, check=True, capture_output=True, encoding="utf-8"
+    ).stdout
 
 
 def commit(repository, year, files):
@@ -109,7 +111,8 @@ def test_links_and_ignored_files_are_left_out(db, repository, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "git", "code"), [("typo", False, "no_file"), ("", False, "no_documents"), ("", True, "no_repository")]
+    ("name", "git", "code"),
+    [("typo", False, "no_file"), ("", False, "no_documents"), ("", True, "no_repository")],
 )
 def test_nothing_to_ingest_is_an_error(db, tmp_path, name, git, code):
     with pytest.raises(hitherto.Error) as raised:
@@ -203,7 +206,9 @@ def test_recall_follows_the_history_of_this_projects_manual(repository):
 
 
 def test_recall_follows_a_history_that_is_made_from_the_manual(repository):
-    pages = {f"docs/{name}.md": (ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in ("model", "files")}
+    pages = {
+        f"docs/{name}.md": (ROOT / "docs" / f"{name}.md").read_text("utf-8") for name in ("model", "files")
+    }
     commit(repository, 2001, {name: text.replace(" is ", " was ") for name, text in pages.items()})
     commit(repository, 2002, {"docs/model.md": pages["docs/model.md"]})
     commit(repository, 2003, {"docs/files.md": None})

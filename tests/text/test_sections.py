@@ -35,7 +35,8 @@ def test_a_heading_with_nothing_under_it_joins_the_next():
 
 
 @pytest.mark.parametrize(
-    "code", ["```sh\n# no\nk:: v\n```", "~~~\n# no\nk:: v\n~~~", "    # no\n    k:: v", "<!--\n# no\nk:: v\n-->"]
+    "code",
+    ["```sh\n# no\nk:: v\n```", "~~~\n# no\nk:: v\n~~~", "    # no\n    k:: v", "<!--\n# no\nk:: v\n-->"],
 )
 def test_code_and_comments_have_no_headings_and_no_facts(code):
     text = f"# A\n\n{code}\n\nx:: y\n"
@@ -52,7 +53,9 @@ def test_a_rule_at_the_top_is_not_front_matter():
     assert headings("---\n\n# A\n\nsome text\n\n---\n\n# B\nmore") == ["", "A", "B"]
 
 
-@given(st.lists(st.sampled_from(["# a", "## b", "", " ", "x" * 700, "- y", "```", "---", "k: v"]), max_size=30))
+@given(
+    st.lists(st.sampled_from(["# a", "## b", "", " ", "x" * 700, "- y", "```", "---", "k: v"]), max_size=30)
+)
 def test_passages_give_the_text_again(lines):
     text = "first\n" + "\n".join(lines)
     assert "".join(section.text + "\n" * section.gap for section in cut(text)) == text
@@ -83,7 +86,9 @@ def test_with_nothing_before_it_the_first_heading_starts_section_zero():
     assert triples("\n# A\nk:: v")[0].section == 0
 
 
-@pytest.mark.parametrize("line", ["std::vector is used", "Example::", ".. note:: careful", "See `a:: b`", "[[x]]"])
+@pytest.mark.parametrize(
+    "line", ["std::vector is used", "Example::", ".. note:: careful", "See `a:: b`", "[[x]]"]
+)
 def test_prose_states_nothing(line):
     assert stated(line) == []
 

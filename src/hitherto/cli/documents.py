@@ -34,8 +34,15 @@ def ingest(shared: Shared, /, path: str, embedder: str | None, **options: Any) -
 
 @show.register
 def _ingested(done: Ingested) -> None:
-    what = "Documents" if done.commits is None else f"Versions in {done.commits:,} commit{'s' * (done.commits != 1)}"
-    say(f"{what}: {done.new:,} new, {done.changed:,} changed, {done.removed:,} removed, {done.unchanged:,} unchanged.")
+    what = (
+        "Documents"
+        if done.commits is None
+        else f"Versions in {done.commits:,} commit{'s' * (done.commits != 1)}"
+    )
+    say(
+        f"{what}: {done.new:,} new, {done.changed:,} changed, {done.removed:,} removed, "
+        f"{done.unchanged:,} unchanged."
+    )
     say(
         f"Passages: {done.passages_added:,} added, {done.passages_ended:,} ended. "
         f"Facts: {done.facts_added:,} added, {done.facts_ended:,} ended."
@@ -59,7 +66,8 @@ def _remarks(refusals: list[str], refused: int, notes: Iterable[str]) -> None:
 @show.register
 def _revised(done: Revised) -> None:
     say(
-        f"{done.key}: {done.outcome}. Passages: {done.added:,} added, {done.ended:,} ended, {done.kept:,} kept. "
+        f"{done.key}: {done.outcome}. "
+        f"Passages: {done.added:,} added, {done.ended:,} ended, {done.kept:,} kept. "
         f"Facts: {done.facts_added:,} added, {done.facts_ended:,} ended."
     )
     _remarks([f"{reason.origin}: {reason.message}" for reason in done.reasons], done.refused, done.notes)

@@ -8,7 +8,7 @@ import numpy as np
 
 from hitherto.backends.turns import TurnState
 from hitherto.model.document import DOCUMENT, NOTE
-from hitherto.model.entry import KNOWN, Entry
+from hitherto.model.entry import KNOWN, VALUE, Entry
 from hitherto.model.instant import END_OF_TIME, Instant
 from hitherto.retrieval.columns import Ints, Mask
 from hitherto.retrieval.corpus import Corpus
@@ -42,13 +42,13 @@ class Lives:
         return spans[(spans[:, 1] <= as_of) & (as_of < spans[:, 2]), 0]
 
     def life(self, key: str, turn: str, as_of: int, as_known: int) -> Life | None:
-        lives = (life for life in self._lives(key, as_known) if life.turn == turn)
-        return next(iter(documents.standing_at(lives, as_of)), None)
+        return next(iter(documents.standing_at(self._lives(key, as_known, turn), as_of)), None)
 
     def _catch_up(self, store: Store, stamp: int) -> None:
         reader, positions, changed = store.backend.turns(store.tenant, store.scope), {}, set()
         for role, after in self._positions.items():
-            for positions[role], entry in documents.version_rows(store.log, role, stamp, after):
+            for position, entry in documents.version_rows(store.log, role, stamp, after):
+                positions[role] = position
                 changed.add(documents.key_of(entry))
         for key in changed:
             self._all_latest = None
@@ -72,8 +72,11 @@ class Lives:
             self._all_latest = last, joined
         return joined
 
-    def _lives(self, key: str, as_known: int) -> list[Life]:
-        return documents.lives_in([row for row in self._rows.get(key, ()) if row[KNOWN] <= as_known])
+    def _lives(self, key: str, as_known: int, turn: str = "") -> list[Life]:
+        rows = self._rows.get(key, ())
+        return documents.lives_in(
+            [row for row in rows if row[KNOWN] <= as_known and row[VALUE].startswith(turn)]
+        )
 
     def _spans(self, key: str, as_known: int) -> Ints:
         spans = [

@@ -26,7 +26,13 @@ def test_a_new_version_ends_only_the_passages_that_changed(db):
     first = db.put_document("light.md", FIRST, at="2020")
     second = db.put_document("light.md", SECOND, at="2021")
     assert (first.outcome, first.added, second.outcome) == ("new", 3, "changed")
-    assert (second.added, second.ended, second.kept, second.facts_added, second.facts_ended) == (1, 1, 2, 0, 0)
+    assert (second.added, second.ended, second.kept, second.facts_added, second.facts_ended) == (
+        1,
+        1,
+        2,
+        0,
+        0,
+    )
     assert [str(passage.at) for passage in db.document("light.md").passages] == ["2020", "2021", "2020"]
 
 
@@ -55,7 +61,10 @@ def test_recall_honours_both_clocks(db):
 
 
 def test_recall_sees_what_another_process_put(lasting_url):
-    with hitherto.open(lasting_url, embedder=False) as one, hitherto.open(lasting_url, embedder=False) as other:
+    with (
+        hitherto.open(lasting_url, embedder=False) as one,
+        hitherto.open(lasting_url, embedder=False) as other,
+    ):
         one.put_document("light.md", FIRST)
         assert fuel(other) == ["paraffin."]
         one.remove_document("light.md")

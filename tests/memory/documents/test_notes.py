@@ -93,7 +93,9 @@ def test_a_removed_note_is_only_in_the_past(db):
         db.remove_note("shop", "freeze")
 
 
-@pytest.mark.parametrize("fields", [(" ", "t", "x"), ("s", "-", "x"), ("s", "t", " "), ("s", None, "x"), ("s", "t" * 201, "x")])
+@pytest.mark.parametrize(
+    "fields", [(" ", "t", "x"), ("s", "-", "x"), ("s", "t", " "), ("s", None, "x"), ("s", "t" * 201, "x")]
+)
 def test_a_blank_or_long_field_is_refused(db, fields):
     with pytest.raises(hitherto.Error):
         db.note(*fields)

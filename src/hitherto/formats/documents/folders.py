@@ -42,7 +42,9 @@ class Place:
             here = Path.cwd()
         except (OSError, ValueError, RuntimeError) as why:
             raise FileError(f"Can't read {printable_path(given)}: {why}.", "unreadable_file") from None
-        return Place(path, repository or (here if here in path.parents else path.parent), repository is not None)
+        return Place(
+            path, repository or (here if here in path.parents else path.parent), repository is not None
+        )
 
     @property
     def relative(self) -> str:
@@ -66,7 +68,9 @@ class Place:
     def files(self) -> dict[str, Path]:
         """By key. A folder that can't be listed is an error, as its files would seem to be deleted."""
         if not self.path.exists():
-            raise FileError(f"There is no file or folder {printable_path(self.path)}. Check the path.", "no_file")
+            raise FileError(
+                f"There is no file or folder {printable_path(self.path)}. Check the path.", "no_file"
+            )
         if not self.path.is_dir():
             return {key_for(self.relative): self.path}
         found = {key_for(file.relative_to(self.root).as_posix()): file for file in self._walk()}

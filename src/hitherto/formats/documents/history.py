@@ -52,7 +52,7 @@ def is_shallow(place: Place) -> bool:
 
 
 def commits(place: Place) -> list[Commit]:
-    """Those that change a document, the oldest first. Each is dated after the one before, whatever it says."""
+    """Those that change a document, the oldest first. Each is dated after its parent, whatever it says."""
     if not place.in_repository:
         raise FileError(
             f"{printable_path(place.path)} is not in a Git repository. Leave out --git.", "no_repository"

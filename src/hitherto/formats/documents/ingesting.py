@@ -180,8 +180,8 @@ class Ingest:
     def _note_other_folders(self, held: dict[str, Version]) -> None:
         if others := sorted({version.folder for version in held.values()} - {self._place.folder, ""}):
             self._done.notes.append(
-                f"The scope has documents under these paths from {', '.join(others)}. Those with the same path "
-                "were superseded, and the rest were left. Give each project its own --scope."
+                f"The scope has documents under these paths from {', '.join(others)}. Those with the same "
+                "path were superseded, and the rest were left. Give each project its own --scope."
             )
 
     def _finish(self) -> Ingested:

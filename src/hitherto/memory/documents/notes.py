@@ -138,10 +138,10 @@ def _note(turn: Turn, at: Instant, until: Instant | None) -> Note:
     subject, topic, text = turn.metadata.get("lengths") or (0, 0, len(turn.text))
     topic_start = subject + len(_AFTER_SUBJECT) * bool(subject)
     text_start = topic_start + topic + len(_AFTER_TOPIC) * bool(topic)
+    whole, reason_start = turn.text, text_start + text + len(_BEFORE_REASON)
     return Note(
-        turn.text[:subject], turn.text[topic_start : topic_start + topic],
-        turn.text[text_start : text_start + text], turn.text[text_start + text + len(_BEFORE_REASON) :] or None,
-        turn.speaker, at, until, turn.id, turn.session,
+        whole[:subject], whole[topic_start : topic_start + topic], whole[text_start : text_start + text],
+        whole[reason_start:] or None, turn.speaker, at, until, turn.id, turn.session,
     )  # fmt: skip
 
 

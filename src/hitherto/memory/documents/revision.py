@@ -22,6 +22,7 @@ from hitherto.model.turn import Turn
 from hitherto.store import documents
 from hitherto.store.admission import Admission
 from hitherto.store.constraints import Constraints
+from hitherto.store.documents import NONE_BEFORE, life_value
 from hitherto.store.handle import Store, Write
 from hitherto.text.packing import pack
 from hitherto.text.sections import Section
@@ -60,7 +61,7 @@ class Revisions:
 
     def append(self, entries: Sequence[Entry]) -> None:
         """A row that is stored already is filed again, as its document has come back to it."""
-        batch = []
+        batch: list[tuple[int, bytes, Entry]] = []
         for entry in entries:
             content = address(entry)
             again = e.act_of(entry) == Act.FACT and self.log.find(content)
@@ -139,8 +140,8 @@ class Revision:
             [(turn, pack(turn.text)) for turn in turns.values() if turn.id not in stored]
         )
         wanted = [
-            Stated(self._entity, PASSAGE, documents.life_value(id_, after, each.gap), False, clipped(each.heading))
-            for id_, after, each in zip(ids, [documents.NONE_BEFORE, *ids], sections, strict=False)
+            Stated(self._entity, PASSAGE, life_value(id_, after, each.gap), False, clipped(each.heading))
+            for id_, after, each in zip(ids, [NONE_BEFORE, *ids], sections, strict=False)
         ]  # fmt: skip
         held = {_stated(row): row for row in self._covering(self._life_rows)}
         lasting = set(wanted)
