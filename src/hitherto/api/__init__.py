@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from hitherto import backends
 from hitherto.api.conversations import Conversations
+from hitherto.api.documents import Documents
 from hitherto.api.erasure import Erasure
 from hitherto.api.facts import Facts
 from hitherto.api.files import Files
@@ -19,7 +20,7 @@ from hitherto.memory.settings import ExtractorSpec, Settings, VocabularySpec
 from hitherto.store.handle import Store, exact_name
 
 
-class Memory(Facts, Files, Graph, Questions, Conversations, Pipeline, Erasure, Rules):
+class Memory(Facts, Files, Graph, Questions, Conversations, Pipeline, Erasure, Rules, Documents):
     """One tenant of a store, or one scope of it. Threads may share it. Get one from `hitherto.open`."""
 
 

@@ -7,6 +7,7 @@ import sys
 from hitherto.cli import (  # noqa: F401
     beliefs,
     conversations,
+    documents,
     erasure,
     evaluation,
     facts,

@@ -3,6 +3,7 @@
 from hitherto.operations import (  # noqa: F401
     beliefs,
     conversations,
+    documents,
     erasure,
     graph,
     questions,
