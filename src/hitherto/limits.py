@@ -84,3 +84,6 @@ GRAPH_KEYS = 1000
 GRAPH_HOPS = 32
 GRAPH_ITEMS = 100_000
 GRAPH_ROWS = 2_000_000
+
+# Of each kind, in a report of `verify`. The rest is counted.
+DAMAGE_LISTED = 20

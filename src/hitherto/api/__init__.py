@@ -15,12 +15,13 @@ from hitherto.api.graph import Graph
 from hitherto.api.pipeline import Pipeline
 from hitherto.api.questions import Questions
 from hitherto.api.rules import Rules
-from hitherto.errors import InvalidInput, StoreError, shown
+from hitherto.api.upkeep import Upkeep, key_to_open_with
+from hitherto.errors import InvalidInput, shown
 from hitherto.memory.settings import ExtractorSpec, Settings, VocabularySpec
 from hitherto.store.handle import Store, exact_name
 
 
-class Memory(Facts, Files, Graph, Questions, Conversations, Pipeline, Erasure, Rules, Documents):
+class Memory(Facts, Files, Graph, Questions, Conversations, Pipeline, Erasure, Rules, Documents, Upkeep):
     """One tenant of a store, or one scope of it. Threads may share it. Get one from `hitherto.open`."""
 
 
@@ -39,6 +40,8 @@ def open(
 ) -> Memory:
     """Open the store in a file, or a new one in ":memory:". With `create=False`, the file must exist.
 
+    `key`, or else HITHERTO_KEY, encrypts a new file and opens an encrypted one.
+
     The last four arguments say how turns become facts, and docs/facts.md explains them. With
     `extractor=False`, turns are stored and recalled but give no facts.
     """
@@ -49,10 +52,8 @@ def open(
         raise InvalidInput(
             f"clock must be a function that returns a datetime, not {shown(clock)}.", "bad_clock"
         )
-    if key is not None:
-        raise StoreError("This version can't encrypt a store, so it takes no key.", "unsupported_key")
     settings = Settings(extractor, vocabulary, stages, forget)
-    backend = backends.connect(os.fspath(location), create=create)
+    backend = backends.connect(os.fspath(location), create=create, key=key_to_open_with(key))
     try:
         return Memory(Store(backend, tenant, clock=clock), settings, embedder=embedder)
     except BaseException:
