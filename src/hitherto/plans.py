@@ -1,7 +1,8 @@
 """Typed questions about time, for `db.answer`. docs/plans.md has the rules.
 
 A plan reads one pair: the values of `entity` and `relation`, or with `direction="in"` the entities
-that have `entity` as their value. It is checked, and its times are parsed, when it is made.
+that have `entity` as their value, or with "both" the two together. It is checked, and its times are
+parsed, when it is made.
 """
 
 from __future__ import annotations
@@ -13,7 +14,13 @@ from hitherto.errors import InvalidInput, shown
 from hitherto.model import instant
 from hitherto.model.instant import parse_instant, period_end
 
-__all__ = ["After", "At", "Before", "During", "Event", "First", "Held", "Last", "Period", "Plan", "When"]
+__all__ = [
+    "About", "After", "At", "Before", "During", "Event", "Ever", "First", "Held", "HowLong", "HowMany",
+    "Last", "Period", "Plan", "When", "Whether",
+]  # fmt: skip
+
+Edge: TypeAlias = Literal["start", "end"]
+_EDGE_WORDS = {None: "", "start": "began ", "end": "ended "}
 
 
 @dataclass(frozen=True)
@@ -69,6 +76,8 @@ class Period:
 
     def __str__(self) -> str:
         start, through = str(self.start), str(self.through)
+        if start == "unknown":
+            return f"the time through {through}"
         return start if start == through else f"{start} through {through}"
 
 
@@ -80,14 +89,14 @@ class _Pair:
     entity: str
     relation: str
     _: KW_ONLY
-    direction: Literal["out", "in"] = "out"
+    direction: Literal["out", "in", "both"] = "out"
 
     def __post_init__(self) -> None:
         _check_text(entity=self.entity, relation=self.relation)
-        _check_choice("direction", self.direction, ("out", "in"))
+        _check_choice("direction", self.direction, ("out", "in", "both"))
 
     def _words(self, value: str | None = None) -> str:
-        subject, object_ = (self.entity, value) if self.direction == "out" else (value, self.entity)
+        subject, object_ = (self.entity, value) if self.direction != "in" else (value, self.entity)
         return f"{subject or '?'} {self.relation} {object_ or '?'}"
 
 
@@ -117,14 +126,45 @@ class When(_Pair):
     value: str | None = None
     _: KW_ONLY
     pick: Literal["each", "first", "last"] = "each"
+    # Which bound to give, where it is not the usual one.
+    edge: Edge | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         _check_optional_text(value=self.value)
         _check_choice("pick", self.pick, ("each", "first", "last"))
+        _check_edge(self.edge)
+        if self.edge == ("end" if self.pick == "last" else "start"):
+            object.__setattr__(self, "edge", None)
 
     def __str__(self) -> str:
-        return f"{self._words(self.value)}, when" + ("" if self.pick == "each" else f" {self.pick}")
+        pick = "" if self.pick == "each" else self.pick
+        return f"{self._words(self.value)}, when {_EDGE_WORDS[self.edge]}{pick}".rstrip()
+
+
+@dataclass(frozen=True)
+class Ever(_Pair):
+    """All that held at any time or, with `ended`, all that no longer does."""
+
+    _: KW_ONLY
+    ended: bool = False
+
+    def __str__(self) -> str:
+        return f"{self._words()}, {'formerly' if self.ended else 'at any time'}"
+
+
+@dataclass(frozen=True)
+class HowLong(_Pair):
+    """For how long a value, or any value, has held. Terms are added up, and overlaps count once."""
+
+    value: str | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        _check_optional_text(value=self.value)
+
+    def __str__(self) -> str:
+        return f"{self._words(self.value)}, how long"
 
 
 @dataclass(frozen=True)
@@ -147,9 +187,13 @@ class Last(_Pair):
 class _Anchored(_Pair):
     # A string is short for the fact that the plan's own pair held that value.
     anchor: Anchor | str
+    _: KW_ONLY
+    # Place each term by its start or its end alone: what was won in a year, not what was held in it.
+    edge: Edge | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        _check_edge(self.edge)
         if not isinstance(self.anchor, Anchor | str):
             raise InvalidInput(
                 f"{shown(self.anchor)} is no anchor. Give a value, Held or Event or, for a date, a Period.",
@@ -160,25 +204,35 @@ class _Anchored(_Pair):
     def _full_anchor(self) -> Anchor:
         if not isinstance(self.anchor, str):
             return self.anchor
-        if self.direction == "out":
+        if self.direction != "in":
             return Held(self.entity, self.relation, self.anchor)
         return Held(self.anchor, self.relation, self.entity)
+
+    def _placed(self, word: str, every: bool = False) -> str:
+        return f"{self._words()}, {'all ' * every}{_EDGE_WORDS[self.edge]}{word} {self.anchor}"
 
 
 @dataclass(frozen=True)
 class Before(_Anchored):
     """What held just before the anchor began or, if nothing did, last before that."""
 
+    _: KW_ONLY
+    # All that began before it, and not only the nearest.
+    every: bool = False
+
     def __str__(self) -> str:
-        return f"{self._words()}, before {self.anchor}"
+        return self._placed("before", self.every)
 
 
 @dataclass(frozen=True)
 class After(_Anchored):
     """What held just after the anchor ended or, if nothing did, first after that."""
 
+    _: KW_ONLY
+    every: bool = False
+
     def __str__(self) -> str:
-        return f"{self._words()}, after {self.anchor}"
+        return self._placed("after", self.every)
 
 
 @dataclass(frozen=True)
@@ -186,10 +240,73 @@ class During(_Anchored):
     """What held at any time that the anchor did. With a `Held` anchor this is the overlap join."""
 
     def __str__(self) -> str:
-        return f"{self._words()}, {'while' if isinstance(self.anchor, Held) else 'during'} {self.anchor}"
+        return self._placed("while" if isinstance(self.anchor, Held) else "during")
 
 
-Plan: TypeAlias = At | When | First | Last | Before | After | During
+# The plans whose values are the pair's own.
+Choice: TypeAlias = At | Ever | First | Last | Before | After | During
+
+
+@dataclass(frozen=True)
+class HowMany:
+    """The number of another plan's values or, with `terms`, of their terms. `value` counts one alone."""
+
+    of: Choice
+    value: str | None = None
+    _: KW_ONLY
+    terms: bool = False
+
+    def __post_init__(self) -> None:
+        _check_inner(self.of)
+        _check_optional_text(value=self.value)
+
+    def __str__(self) -> str:
+        return f"{self.of}, how many{' times' * self.terms}" + (f" {self.value}" if self.value else "")
+
+
+@dataclass(frozen=True)
+class Whether:
+    """Whether a value, or any value, is among another plan's."""
+
+    of: Choice
+    value: str | None = None
+
+    def __post_init__(self) -> None:
+        _check_inner(self.of)
+        _check_optional_text(value=self.value)
+
+    def __str__(self) -> str:
+        return f"{self.of}, whether {self.value or 'anything'}"
+
+
+@dataclass(frozen=True)
+class About:
+    """Every fact that touches an entity, or those that held in a period."""
+
+    entity: str
+    period: Period | None = None
+
+    def __post_init__(self) -> None:
+        _check_text(entity=self.entity)
+        if not isinstance(self.period, Period | None):
+            raise InvalidInput(f"period must be a Period, not {shown(self.period)}.", "bad_plan")
+
+    def __str__(self) -> str:
+        return f"all about {self.entity}" + (f", during {self.period}" if self.period else "")
+
+
+PairPlan: TypeAlias = Choice | When | HowLong
+Plan: TypeAlias = PairPlan | HowMany | Whether | About
+
+
+def _check_inner(plan: object) -> None:
+    if not isinstance(plan, Choice):
+        raise InvalidInput(f"Give a plan that chooses values, such as At, not {shown(plan)}.", "bad_plan")
+
+
+def _check_edge(edge: object) -> None:
+    if edge is not None:
+        _check_choice("edge", edge, ("start", "end"))
 
 
 def _check_text(**fields: object) -> None:

@@ -1,1 +1,1 @@
-"""Plans to answers. Nothing here knows a store: it asks through `reads.Reads`."""
+"""Words to plans, in `english`, and plans to answers, which know no store and ask through `reads.Reads`."""

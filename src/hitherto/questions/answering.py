@@ -1,18 +1,18 @@
 """The one function that answers a plan from intervals."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Generic, cast
 
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import Instant, Precision, period_end
 from hitherto.model.keys import fold
-from hitherto.plans import After, Anchor, At, Before, During, First, Held, Last, Plan, When
-from hitherto.questions import nearest
+from hitherto.plans import About, After, Anchor, At, Before, During, Ever, First, Held, HowLong, HowMany, Last, PairPlan, Plan, When, Whether
+from hitherto.questions import lengths, nearest
 from hitherto.questions.anchors import Placed, Row, named, place, place_terms, spellings
-from hitherto.questions.reads import Reads, Row_co
-from hitherto.questions.spans import Span, overlapping, spans_of
+from hitherto.questions.reads import Direction, Reads, Row_co
+from hitherto.questions.spans import Span, edges, in_order, overlapping, spans_of
 
 ONGOING = "ongoing"
 
@@ -30,18 +30,26 @@ class Finding(Generic[Row_co]):
     note: str | None = None
 
 
-def answer(plan: Plan, reads: Reads[Row]) -> Finding[Row]:
+def answer(plan: Plan, reads: Reads[Row], now: Instant | None = None) -> Finding[Row]:
+    """`now` is for the plans that measure up to it. Without it, what has an end has ended."""
     if not isinstance(plan, Plan):
         raise InvalidInput(f"{shown(plan)} is not a plan. Make one from hitherto.plans.", "bad_plan")
+    if isinstance(plan, About):
+        return _about(plan, reads)
+    if isinstance(plan, HowMany | Whether):
+        return _summary(plan, reads, now)
     if isinstance(plan, At):
         return _at(plan, reads)
     spans = _history(plan, reads)
     if not spans:
-        side = "of" if plan.direction == "out" else "that points to"
-        return _nothing(f"No {shown(plan.relation)} {side} {shown(plan.entity)} is known.")
+        return _no_pair(plan)
     match plan:
         case When():
             return _when(plan, spans)
+        case HowLong():
+            return _how_long(plan, spans, now)
+        case Ever():
+            return _ever(plan, spans, now)
         case First():
             return _finding(_first(spans), note=_doubt_about_first(spans))
         case Last():
@@ -50,8 +58,73 @@ def answer(plan: Plan, reads: Reads[Row]) -> Finding[Row]:
             return _anchored(plan, spans, reads)
 
 
-def _history(plan: Plan, reads: Reads[Row]) -> list[Span[Row]]:
-    return spans_of(reads.history(plan.entity, plan.relation, plan.direction), plan.direction)
+def _history(plan: PairPlan, reads: Reads[Row]) -> list[Span[Row]]:
+    return _read(plan, lambda direction: reads.history(plan.entity, plan.relation, direction))
+
+
+def _read(plan: PairPlan, rows: Callable[[Direction], Sequence[Row]]) -> list[Span[Row]]:
+    if plan.direction != "both":
+        return spans_of(rows(plan.direction), plan.direction)
+    own = spans_of(rows("out"), "out")
+    # A mutual fact is often filed from each end, and is still one term.
+    return in_order(
+        own
+        + [
+            span
+            for span in spans_of(rows("in"), "in")
+            if not any(o.name == span.name and o.start < span.end and span.start < o.end for o in own)
+        ]
+    )
+
+
+def _no_pair(plan: PairPlan) -> Finding[Row]:
+    side = "that points to" if plan.direction == "in" else "of"
+    return _nothing(f"No {shown(plan.relation)} {side} {shown(plan.entity)} is known.")
+
+
+def _about(plan: About, reads: Reads[Row]) -> Finding[Row]:
+    spans = spans_of(reads.touch(plan.entity), "out")
+    if plan.period and (placed := place(plan.period, reads)):
+        spans = overlapping(spans, placed.windows)
+    if not spans:
+        return _nothing(f"Nothing is known of {shown(plan.entity)}{' then' if plan.period else ''}.")
+    rows = [span.row for span in spans]
+    return Finding(list(dict.fromkeys(f"{row.entity} {row.relation} {row.value}" for row in rows)), rows)
+
+
+def _summary(plan: HowMany | Whether, reads: Reads[Row], now: Instant | None) -> Finding[Row]:
+    found = answer(plan.of, reads, now)
+    # With nothing to go on, "0" or "no" would pass for knowledge.
+    unplaced = isinstance(plan.of, Before | After | During) and place(cast(Anchor, plan.of.anchor), reads) is None
+    if not found.values and (unplaced or not _history(plan.of, reads)):
+        return found if unplaced else _no_pair(plan.of)
+    wanted = spellings(plan.value) if plan.value else set(found.values)
+    values = [value for value in found.values if value in wanted]
+    rows = [row for row in found.intervals if values and (row.value in wanted or row.entity in wanted)]
+    if isinstance(plan, HowMany):
+        return replace(found, values=[str(len(rows if plan.terms else values))], intervals=rows)
+    if values:
+        return replace(found, values=["yes"], intervals=rows)
+    return replace(found, values=["no"], note="No fact that is known says so.")
+
+
+def _ever(plan: Ever, spans: list[Span[Row]], now: Instant | None) -> Finding[Row]:
+    if plan.ended:
+        holding = {span.name for span in spans if span.end == inf or (now and span.end > now.micros)}
+        spans = [span for span in spans if span.name not in holding]
+    return _finding(spans) if spans else _nothing("All that is known still holds.")
+
+
+def _how_long(plan: HowLong, spans: list[Span[Row]], now: Instant | None) -> Finding[Row]:
+    terms = spans if plan.value is None else named(spans, plan.value)
+    if not terms:
+        return _not_among(plan)
+    length, note = lengths.total(terms, now)
+    return Finding([length] if length else [], [span.row for span in terms], [], note)
+
+
+def _not_among(plan: When | HowLong) -> Finding[Row]:
+    return _nothing(f"{shown(plan.value)} is not among the {shown(plan.relation)} of {shown(plan.entity)}.")
 
 
 def _nothing(note: str, anchors: Sequence[Row] = ()) -> Finding[Row]:
@@ -70,7 +143,7 @@ def _at(plan: At, reads: Reads[Row]) -> Finding[Row]:
     if as_of is not None and as_of.precision in (Precision.YEAR, Precision.MONTH):
         held = overlapping(_history(plan, reads), [(as_of.micros, period_end(as_of))])
     else:
-        held = spans_of(reads.at(plan.entity, plan.relation, plan.direction, as_of), plan.direction)
+        held = _read(plan, lambda direction: reads.at(plan.entity, plan.relation, direction, as_of))
     if not held:
         return _nothing(f"Nothing is known to hold {'now' if as_of is None else 'then'}.")
     return _finding(sorted(held, key=lambda span: (-span.start, span.name)))
@@ -98,15 +171,18 @@ def _doubt_about_first(spans: list[Span[Row]]) -> str | None:
 def _when(plan: When, spans: list[Span[Row]]) -> Finding[Row]:
     terms = spans if plan.value is None else named(spans, plan.value)
     if not terms:
-        return _nothing(
-            f"{shown(plan.value)} is not among the {shown(plan.relation)} of {shown(plan.entity)}."
-        )
-    if plan.pick == "last":
-        rows = [span.row for span in _last(terms)]
-        return Finding([ONGOING if rows[0].through is None else str(rows[0].through)], rows, [])
-    rows = [span.row for span in (terms if plan.pick == "each" else _first(terms))]
+        return _not_among(plan)
+    if plan.pick == "last" and plan.edge == "start":
+        chosen = [span for span in terms if span.start == terms[-1].start]
+    else:
+        chosen = terms if plan.pick == "each" else _first(terms) if plan.pick == "first" else _last(terms)
+    rows = [span.row for span in chosen]
+    if plan.edge == "end" or (plan.pick == "last" and plan.edge is None):
+        dates = [ONGOING if row.through is None else str(row.through) for row in rows]
+    else:
+        dates = [str(row.at) for row in rows]
     note = _doubt_about_first(terms) if plan.pick == "first" else None
-    return Finding(list(dict.fromkeys(str(row.at) for row in rows)), rows, [], note)
+    return Finding(list(dict.fromkeys(dates[:1] if plan.pick == "last" else dates)), rows, [], note)
 
 
 def _anchored(plan: Before | After | During, spans: list[Span[Row]], reads: Reads[Row]) -> Finding[Row]:
@@ -120,21 +196,23 @@ def _anchored(plan: Before | After | During, spans: list[Span[Row]], reads: Read
         spans = [span for span in spans if span.name not in excluded]
     if placed is None:
         return _nothing(f"The anchor {shown(str(anchor), 200)} is not known. For a date, use a period.")
+    if plan.edge:
+        spans = edges(spans, plan.edge)
     if isinstance(plan, During):
         found = overlapping(spans, placed.windows)
     else:
         search = nearest.before if isinstance(plan, Before) else nearest.after
-        found = search(spans, placed, succession=own is not None)
+        found = search(spans, placed, succession=own is not None, every=plan.every)
     if not found:
         return _nothing(f"Nothing else is known to hold {type(plan).__name__.lower()} it.", placed.rows)
     return _finding(found, placed.rows, _doubt_about_order(plan, placed, found))
 
 
-def _own_value(plan: Plan, anchor: Anchor) -> str | None:
+def _own_value(plan: PairPlan, anchor: Anchor) -> str | None:
     """The anchor's name among the plan's own values, if it is one. It is never its own answer."""
     if not isinstance(anchor, Held) or fold(anchor.relation, "relation") != fold(plan.relation, "relation"):
         return None
-    pair, name = (anchor.entity, anchor.value) if plan.direction == "out" else (anchor.value, anchor.entity)
+    pair, name = (anchor.entity, anchor.value) if plan.direction != "in" else (anchor.value, anchor.entity)
     return name if fold(pair, "entity") == fold(plan.entity, "entity") else None
 
 

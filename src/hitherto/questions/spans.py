@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from math import inf
 from typing import Generic, TypeAlias
 
-from hitherto.model.instant import Instant
+from hitherto.model.instant import Instant, period_end
 from hitherto.questions.reads import Direction, Row_co
 
 Window: TypeAlias = tuple[float, float]
@@ -35,8 +35,24 @@ def spans_of(rows: Iterable[Row_co], direction: Direction) -> list[Span[Row_co]]
         until = row.until
         name = row.value if direction == "out" else row.entity
         spans.append(Span(start_of(row.at), inf if until is None else until.micros, name, row))
+    return in_order(spans)
+
+
+def in_order(spans: list[Span[Row_co]]) -> list[Span[Row_co]]:
     spans.sort(key=lambda span: (span.start, span.end, span.name))
     return spans
+
+
+def edges(spans: Iterable[Span[Row_co]], edge: str) -> list[Span[Row_co]]:
+    """Each span cut down to the year, month, day or instant of its start or end, if it has one."""
+    bounds = ((span, span.row.at if edge == "start" else span.row.through) for span in spans)
+    return in_order(
+        [
+            Span(bound.micros, period_end(bound), span.name, span.row)
+            for span, bound in bounds
+            if bound is not None and not bound.unknown
+        ]
+    )
 
 
 def overlapping(spans: Iterable[Span[Row_co]], windows: Iterable[Window]) -> list[Span[Row_co]]:

@@ -1,0 +1,239 @@
+"""The facts that one clause may be speaking of: an entity, a relation, an end of it, and perhaps a value."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from hitherto.questions.english import thesaurus
+from hitherto.questions.english.frames import Clause
+from hitherto.questions.english.mentions import Candidate, Mention
+from hitherto.questions.english.relations import KIN, KIND, NEGATED, Match, Relations
+from hitherto.questions.english.words import Word, stem
+from hitherto.questions.reads import Direction
+from hitherto.questions.stored import StoredReads
+
+# What a reading loses if the store has no such fact. A synonym that is there beats the very word that is not.
+LACKING = 0.4
+
+
+@dataclass(frozen=True)
+class Fit:
+    """How well a clause's words describe a relation. A perfect score is 0."""
+
+    score: float
+    # The word that says most about it, if any does.
+    word: Word | None
+    match: Match
+    unread: tuple[Word, ...]
+    warnings: tuple[str, ...]
+    # Whether a word that is left over speaks of some other relation.
+    torn: bool
+
+
+@dataclass(frozen=True)
+class Fact:
+    entity: str
+    relation: str
+    direction: Literal["out", "in", "both"]
+    value: str | None
+    score: float
+    warnings: tuple[str, ...] = ()
+    unread: tuple[Word, ...] = ()
+    # Whether the store has it, at any time.
+    stored: bool = True
+    # Whether too much was left unread to answer from it.
+    shaky: bool = False
+
+
+class ClauseReader:
+    def __init__(self, relations: Relations, reads: StoredReads, *, guess: bool) -> None:
+        self.relations, self.names, self.reads, self._guess = relations, relations.names, reads, guess
+
+    def fit(self, clause: Clause, relation: str) -> Fit:
+        score, torn = 0.0, False
+        best: tuple[float, Word | None, Match] = (0, None, Match(0))
+        heads, unread, warnings = [], [], []
+        for word in clause.content:
+            matches = self.relations.matches(word.text, guess=self._guess and not word.proper)
+            match, key, kind = matches.get(relation), stem(word.text), clause.is_kind(word)
+            light = key in thesaurus.LIGHT
+            if match:
+                score += 0.1 * match.strength if light else 0.5 * (match.strength - 1)
+                heads.append(match.head)
+                best = max(best, (match.strength - 0.3 * (kind or light), word, match), key=lambda b: b[0])
+                if match.guessed:
+                    warnings.append(f"{word.text!r} was taken to mean {self.called(relation)!r}.")
+            elif light:
+                continue
+            elif self.relations.is_kind(word.text, relation):
+                score += 0.5 * (KIND - 1)
+                best = max(best, (0.1, word, Match(KIND)), key=lambda b: b[0])
+            elif key in thesaurus.KINDS and (kind or not matches):
+                score -= 0.3 if matches else 0.1
+            else:
+                score -= 1 if word.proper else 0.5
+                unread.append(word)
+                torn = torn or word.proper or word.text.isdigit() or (not kind and self._is_claimed(matches))
+        score -= 0.14 * self.relations.unsaid(relation, heads)
+        if any(each.preposition in clause.texts for each in self.relations.wordings[relation]):
+            score += 0.02
+        return Fit(score, best[1], best[2], tuple(unread), tuple(warnings), torn)
+
+    @staticmethod
+    def _is_claimed(matches: dict[str, Match]) -> bool:
+        return any(not match.guessed for match in matches.values())
+
+    def called(self, key: str) -> str:
+        return self.names.label(key) or key
+
+    def spoken_of(self, clause: Clause, *, negated: bool = False) -> list[str]:
+        """The relations that some word of the clause matches."""
+        found = (self.relations.matches(w.text, guess=self._guess and not w.proper) for w in clause.content)
+        return [r for r in dict.fromkeys(r for each in found for r in each) if r.startswith(NEGATED) == negated]
+
+    def linked(self, mention: Mention) -> Iterator[Fact]:
+        """Each entity that a mention may mean, as a fact with no relation yet."""
+        best = mention.candidates[0]
+        for candidate in mention.candidates:
+            # What was learned later must not make an old question ambiguous.
+            later = self.names.first_known.get(candidate.entity, 0) > self.reads.as_known.micros
+            score = candidate.quality - 1 - 0.5 * later
+            yield Fact(candidate.entity, "", "out", None, score, self._doubts(mention, candidate, best))
+
+    def _doubts(self, mention: Mention, candidate: Candidate, best: Candidate) -> tuple[str, ...]:
+        passed_over = best.quality >= 0.98 and candidate.quality < 0.9 and self.names.bits(best.entity) & ~self.names.naming_bits
+        if candidate.guessed or passed_over or (mention.cut and candidate.quality < 0.9):
+            return (f"{mention.text!r} was taken to mean {self.called(candidate.entity)!r}.",)
+        return ()
+
+    def pairs(self, clause: Clause, mention: Mention, *, wh: str = "", negated: bool = False) -> Iterator[Fact]:
+        """The pairs that a clause with one name in it may be asking about."""
+        spoken = self.spoken_of(clause, negated=negated)
+        if wh == "where" and all(stem(word.text) in thesaurus.LIGHT for word in clause.content):
+            spoken += [r for word in ("live", "located") for r in self.relations.matches(word, guess=False)]
+        fits: dict[str, Fit] = {}
+        for named in self.linked(mention):
+            sides = self.names.sides(named.entity)
+            own = [side.relation for side in sides if side.relation.startswith(NEGATED) == negated]
+            telling = [side for side in sides if not self.names.is_naming(side.relation)]
+            for relation in dict.fromkeys([*spoken, *own]):
+                fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
+                fact = self._fitted(replace(named, relation=relation), fit, clause)
+                if wh in ("who", "whom", "where") and relation not in self.names.edges:
+                    fact = replace(fact, score=fact.score - 0.02)
+                if fit.word or relation in spoken:
+                    yield from self._directed(fact, fit, clause, mention)
+                elif self._is_role(named.entity, relation) and not clause.owns(mention):
+                    yield replace(fact, direction="in", shaky=fit.torn or len(fit.unread) > 1)
+                elif len(telling) == 1 and telling[0].relation == relation and not fit.unread:
+                    sole = f"No word names a relation, so its only one was taken: {self.called(relation)!r}."
+                    doubts = () if wh == "when" else (sole,)
+                    yield replace(
+                        fact, direction=telling[0].direction, score=fact.score - 0.1, warnings=fact.warnings + doubts
+                    )
+
+    def _is_role(self, entity: str, relation: str) -> bool:
+        """Whether someone can be said to be this value: mayor, a nurse, overdue."""
+        plain = relation not in self.names.edges
+        return self.names.has(entity, relation, "in") and (plain or self.relations.speaks_of(relation, thesaurus.ROLES))
+
+    def _fitted(self, fact: Fact, fit: Fit, clause: Clause) -> Fact:
+        weak = fit.word is None or fit.match.guessed or clause.is_kind(fit.word) or stem(fit.word.text) in thesaurus.LIGHT
+        return replace(
+            fact,
+            score=fact.score + fit.score,
+            warnings=fact.warnings + fit.warnings,
+            unread=fit.unread,
+            shaky=fit.torn or len(fit.unread) > (0 if weak else 2),
+        )
+
+    def _directed(self, fact: Fact, fit: Fit, clause: Clause, mention: Mention) -> Iterator[Fact]:
+        entity, relation = fact.entity, fact.relation
+        has = {end: self.names.has(entity, relation, end) for end in ("out", "in")}  # type: ignore[arg-type]
+        said = self._direction(clause, mention, fit, relation)
+        other: Direction = "in" if said == "out" else "out"
+        if self.relations.is_mutual(relation) and has["in"]:
+            yield replace(fact, direction="both" if self._differ(entity, relation) else "out")
+        elif has[said or "out"]:
+            yield replace(fact, direction=said or "out")
+            if said is None and has["in"]:
+                yield replace(fact, direction="in", score=fact.score - 0.05)
+        elif said is None and has["in"]:
+            yield replace(fact, direction="in")
+        elif said and has[other] and not self._is_firm(clause, fit, relation):
+            # A noun can be filed either way round: (Acme, director, Ada) or (Ada, director, Acme).
+            exact = fit.match.strength >= KIN and not self._is_role(entity, relation)
+            exact = exact and fit.word is not None and not clause.is_kind(fit.word)
+            doubt = f"{self.called(relation)!r} was read from its other end, the only one that {self.called(entity)!r} has."
+            yield replace(fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact)
+        else:
+            yield replace(fact, direction=said or "out", score=fact.score - LACKING, stored=False)
+
+    def _is_firm(self, clause: Clause, fit: Fit, relation: str) -> bool:
+        """Whether the grammar settles the direction, even against what the entity has."""
+        if fit.word is None or stem(fit.word.text) in thesaurus.LIGHT:
+            return False
+        verb = any(each.is_verb for each in self.relations.wordings[relation])
+        plain = verb and fit.match.strength >= KIN and clause.is_verb(fit.word)
+        return plain or self.relations.joins_likes(relation)
+
+    def _direction(self, clause: Clause, mention: Mention, fit: Fit, relation: str) -> Direction | None:
+        if fit.word is None or fit.match.subject_acts is None:
+            return None
+        wording = self.relations.wordings[relation][-1]
+        if fit.match.strength >= KIN and wording.is_verb and wording.preposition not in ("", "by"):
+            # "Based in" and "graduated from" read the same in any voice: the subject comes first.
+            first = clause.items.index(mention) < clause.items.index(fit.word)
+            if clause.is_verb(fit.word) and clause.before(mention) != "by":
+                return "out" if first else "in"
+        return "out" if clause.acts(mention, fit.word) == fit.match.subject_acts else "in"
+
+    def _differ(self, entity: str, relation: str) -> bool:
+        outward = {row.value for row in self.reads.history(entity, relation, "out")}
+        return any(row.entity not in outward for row in self.reads.history(entity, relation, "in"))
+
+    def links(self, clause: Clause, one: Mention, other: Mention) -> Iterator[Fact]:
+        """The facts between two names. Each is given from its subject, and may be one that is not stored."""
+        spoken = self.spoken_of(clause)
+        fits: dict[str, Fit] = {}
+        for subjects, values in ((one, other), (other, one)):
+            ends = list(self.linked(values))
+            for subject in self.linked(subjects):
+                for relation, direction in self.names.sides(subject.entity):
+                    fitting = [end for end in ends if self.names.has(end.entity, relation, "in")]
+                    if direction == "out" and fitting:
+                        fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
+                        yield from self._links(clause, subjects, replace(subject, relation=relation), fitting, fit)
+        for relation in spoken:
+            fit = fits.get(relation) or self.fit(clause, relation)
+            ends = [next(self.linked(one)), next(self.linked(other))]
+            said = self._direction(clause, one, fit, relation)
+            if said == "in" and not self.names.has(ends[0].entity, relation, "out"):
+                ends.reverse()
+            elif said == "in" and self._is_firm(clause, fit, relation) and not self.relations.is_mutual(relation):
+                ends.reverse()
+            fact = self._fitted(replace(ends[0], relation=relation), fit, clause)
+            score, warnings = fact.score + ends[1].score - LACKING - 0.1, fact.warnings + ends[1].warnings
+            yield replace(fact, value=ends[1].entity, score=score, warnings=warnings, stored=False)
+
+    def _links(self, clause: Clause, mention: Mention, subject: Fact, ends: list[Fact], fit: Fit) -> Iterator[Fact]:
+        relation = subject.relation
+        backwards = self._direction(clause, mention, fit, relation) == "in"
+        if backwards and not self.relations.is_mutual(relation) and self._is_firm(clause, fit, relation):
+            return
+        held = {row.value for row in self.reads.history(subject.entity, relation, "out")}
+        for end in ends:
+            value = next((each for each in self.names.group(end.entity) if each in held), None)
+            if value is None and not (fit.word or self._is_role(end.entity, relation)):
+                continue
+            fact = self._fitted(subject, fit, clause)
+            # Two names that a fact joins say much, even where the words say little.
+            shaky = fact.shaky if value is None else fit.torn or len(fit.unread) > 2
+            yield replace(
+                fact,
+                value=value or end.entity,
+                score=fact.score + end.score - LACKING * (value is None),
+                warnings=fact.warnings + end.warnings,
+                stored=value is not None,
+                shaky=shaky,
+            )

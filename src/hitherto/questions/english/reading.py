@@ -1,0 +1,147 @@
+"""The search for a question's best readings, over its cuts and the names that lead to other names."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from hitherto.model.row import Row
+from hitherto.plans import At, Ever, First, Last, Plan
+from hitherto.questions.english import thesaurus
+from hitherto.questions.english import words as english
+from hitherto.questions.english.clauses import ClauseReader
+from hitherto.questions.english.drafts import Draft, Drafter
+from hitherto.questions.english.frames import NAME, Clause, Unreadable, frame_of
+from hitherto.questions.english.mentions import CANDIDATES, Candidate, Cut, Cutter, Item, Mention
+from hitherto.questions.english.moments import Moment, moments_of
+from hitherto.questions.english.relations import Relations
+from hitherto.questions.english.words import GRAMMAR, POSSESSIVE, Word, stem, words_of
+from hitherto.questions.stored import StoredReads
+
+# Readings that score within this of the best are its rivals.
+MARGIN = 0.09
+_STEPS = 2
+
+
+@dataclass(frozen=True)
+class Parse:
+    draft: Draft
+    # The plans that led from a name to the one that is asked about, as in "Ada's manager", and their rows.
+    steps: tuple[Plan, ...] = ()
+    rows: tuple[Row, ...] = ()
+
+
+def parses_of(question: str, relations: Relations, reads: StoredReads) -> tuple[list[Parse], str]:
+    """The best readings and their rivals. If there is none, the text says why."""
+    words = words_of(question)
+    cutter = Cutter(question, words, relations.names, relations.is_ordinary)
+    moments = moments_of(question, reads.now)
+    found: list[Parse] = []
+    reason = ""
+    # Misspellings and embeddings are tried only if the words as they stand leave something unread.
+    for guess in (False, True):
+        search = _Search(question, ClauseReader(relations, reads, guess=guess))
+        cuts = cutter.cuts(moments, respell=guess)
+        for cut in cuts:
+            if not found or cut.rank >= max(each.draft.score for each in found) - 0.35:
+                found += search.parses(cut)
+        reason = search.reason or reason
+        found.sort(key=lambda parse: (-round(parse.draft.score, 6), str(parse.draft.plan)))
+        if found and not found[0].draft.unread and found[0].draft.score > -0.55:
+            break
+    return [each for each in found if each.draft.score >= found[0].draft.score - MARGIN], reason
+
+
+class _Search:
+    def __init__(self, question: str, reader: ClauseReader) -> None:
+        self._question, self._reader, self._drafter = question, reader, Drafter(reader)
+        self.reason = ""
+
+    def parses(self, cut: Cut, steps: int = _STEPS) -> list[Parse]:
+        try:
+            drafts = list(self._drafter.drafts(frame_of(cut.items)))
+            why = ""
+        except Unreadable as error:
+            drafts, why = [], str(error)
+        self.reason = self.reason or self._why(Clause(list(cut.items)), why)
+        parses = [Parse(replace(draft, score=draft.score + cut.score)) for draft in drafts]
+        best = max(drafts, key=lambda draft: draft.score, default=None)
+        if steps and (best is None or best.unread or best.score < -0.2 or self._repeats(cut)):
+            for shorter, plan, rows, warnings in self._stepped(cut):
+                for parse in self.parses(shorter, steps - 1):
+                    draft = replace(parse.draft, warnings=warnings + parse.draft.warnings)
+                    parses.append(Parse(draft, (plan, *parse.steps), (*rows, *parse.rows)))
+        return parses
+
+    def _repeats(self, cut: Cut) -> bool:
+        """In "Ada's manager's manager", two words for one relation are two steps."""
+        clause = Clause(list(cut.items))
+        return any(clause.after(word) == POSSESSIVE for word in clause.content) or (
+            any(map(clause.owns, clause.mentions)) and len(clause.content) > 1
+        )
+
+    def _why(self, clause: Clause, why: str) -> str:
+        strange = [word for word in clause.content if word.proper and not self._reader.relations.is_ordinary(word.text)]
+        if strange:
+            return f"The store knows no {self._question[strange[0].start : strange[-1].end]!r}."
+        if why or not clause.mentions:
+            return why
+        entity = clause.mentions[0].candidates[0].entity
+        relations = list(dict.fromkeys(self._reader.called(side.relation) for side in self._reader.names.sides(entity)))
+        has = ", ".join(map(repr, relations[:12])) + (", …" if relations[12:] else ".")
+        return f"No plan fits its words. {self._reader.called(entity)!r} has {has if relations else 'no facts.'}"
+
+    def _stepped(self, cut: Cut) -> Iterator[tuple[Cut, Plan, tuple[Row, ...], tuple[str, ...]]]:
+        """The cut with "Ada's manager" or "the manager of Ada" replaced by who that is."""
+        whole = Clause(list(cut.items))
+        moment = next((item for item in cut.items if isinstance(item, Moment) and item.placing == "during"), None)
+        for mention, first, last in _phrases(whole):
+            inner = Clause(whole.items[first : last + 1])
+            facts = [f for f in self._reader.pairs(inner, mention) if not f.unread and not f.shaky]
+            facts = [fact for fact in facts if fact.score >= max(each.score for each in facts) - MARGIN]
+            for fact in facts[:4]:
+                if not fact.stored:
+                    continue
+                pair = {"entity": fact.entity, "relation": fact.relation, "direction": fact.direction}
+                plans: list[Plan] = [At(as_of=moment.period.start if moment else None, **pair), Ever(**pair)]  # type: ignore[arg-type]
+                if inner.says(english.FIRST | english.LAST):
+                    plans = [(First if inner.says(english.FIRST) else Last)(**pair)]  # type: ignore[arg-type]
+                found = next((each for each in map(self._reader.reads.answer, plans) if each.values), None)
+                if found is None:
+                    continue
+                values, end = found.values, last + 1
+                if whole.texts[end : end + 1] == [NAME] and isinstance(named := whole.items[end], Mention):
+                    # "My sister Samira"
+                    values = [each.entity for each in named.candidates if each.entity in values]
+                    end += 1
+                for value in values[:CANDIDATES]:
+                    who = Mention(value, inner.items[0].start, inner.items[-1].end, (Candidate(value, 1),))
+                    items: tuple[Item, ...] = (*whole.items[:first], who, *whole.items[end:])
+                    rest = Clause(list(items))
+                    if rest.content or len(rest.mentions) > 1:
+                        rows = tuple(row for row in found.intervals if value in (row.entity, row.value))
+                        yield Cut(cut.rank, cut.score + fact.score + 0.15, items), found.plan, rows, fact.warnings
+
+
+def _phrases(whole: Clause) -> Iterator[tuple[Mention, int, int]]:
+    """Each name with the first and last place of a phrase that names someone through it."""
+    items, texts = whole.items, whole.texts
+    orders = english.FIRST | english.LAST | english.NOW
+
+    def is_noun(place: int) -> bool:
+        item = items[place] if 0 <= place < len(items) else None
+        return isinstance(item, Word) and item.text not in GRAMMAR and stem(item.text) not in thesaurus.LIGHT
+
+    for mention in whole.mentions:
+        at = items.index(mention)
+        if whole.owns(mention):
+            start = at + 1 + (whole.after(mention) == POSSESSIVE)
+            start += texts[start : start + 1] != [] and texts[start] in orders
+            for last in (start, start + 1):
+                if not is_noun(last):
+                    break
+                yield mention, at, last
+        elif whole.before(mention) == "of":
+            end = max(place for place in range(at) if texts[place] == "of") - 1
+            for first in (end, end - 1):
+                if not is_noun(first):
+                    break
+                yield mention, first - (first > 0 and texts[first - 1] in orders), at

@@ -1,0 +1,187 @@
+"""Which relation a question's words speak of, and from which end."""
+
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from hitherto.providers.failure import ModelError
+from hitherto.providers.models import Embedder
+from hitherto.questions.english import thesaurus
+from hitherto.questions.english.names import Names, Side
+from hitherto.questions.english.words import (
+    AUXILIARIES,
+    BE,
+    GRAMMAR,
+    PREPOSITIONS,
+    is_past,
+    relation_words,
+    root,
+    stem,
+)
+
+NEGATED = "not:"
+OWN, KIN, LISTED, SYNONYM, KIND = 1.0, 0.95, 0.85, 0.8, 0.5
+_LEAST_LIKENESS = 0.5
+_EMBEDDED_RELATIONS = 2000
+_KEPT_WORDS = 4096
+
+
+class Match(NamedTuple):
+    """How one word of a question stands to one relation."""
+
+    strength: float
+    # The word of the relation's name that it matches.
+    head: str = ""
+    # Whether the relation's subject is who does or is that word. None if there is no telling.
+    subject_acts: bool | None = None
+    guessed: bool = False
+
+
+@dataclass(frozen=True)
+class Wording:
+    """One name of a relation."""
+
+    content: tuple[str, ...]
+    preposition: str
+    subject_acts: bool
+    is_verb: bool
+
+
+def _wording(name: str) -> Wording:
+    words = relation_words(name.removeprefix(NEGATED))
+    content = tuple(word for word in words if word not in GRAMMAR) or tuple(words)
+    preposition = words[-1] if words and words[-1] in PREPOSITIONS else ""
+    if not content:
+        return Wording((), "", subject_acts=True, is_verb=False)
+    senses = thesaurus.SENSES.get(stem(content[0]), [])
+    noun = root(content[0]) != stem(content[0]) or content[0].endswith(("ers", "ors", "ees", "ss", "us", "ies"))
+    verb = any(map(is_past, content)) or (content[0].endswith("s") and not noun and words[0] not in AUXILIARIES)
+    passive = preposition == "by" or (
+        bool(preposition) and is_past(content[0]) and (words[0] in BE or all(s.second for s in senses))
+    )
+    return Wording(content, preposition, (verb or bool(preposition)) and not passive, verb)
+
+
+class Relations:
+    """`asked` gives the words that a vocabulary lists for a relation."""
+
+    def __init__(self, names: Names, asked: Callable[[str], Iterable[str]], embedder: Embedder | None) -> None:
+        self.names, self.version, self._embedder = names, names.version, embedder
+        self.wordings = {r: list(map(_wording, names.relation_names(r))) for r in names.relations}
+        self._by_stem: dict[str, dict[str, Match]] = {}
+        self._kinds: dict[Side, set[str]] = {}
+        self._guesses: dict[str, dict[str, Match]] = {}
+        self._vectors: Any = None
+        for relation, wordings in self.wordings.items():
+            for wording in wordings:
+                self._enter(relation, wording)
+            for word in (word for phrase in asked(relation) for word in relation_words(phrase)):
+                self._offer(stem(word), relation, Match(LISTED))
+
+    def _enter(self, relation: str, wording: Wording) -> None:
+        for word in wording.content:
+            own, acts = stem(word), wording.subject_acts
+            self._offer(own, relation, Match(OWN, word, acts))
+            self._offer(root(word), relation, Match(KIN, word, acts))
+            for sense in thesaurus.SENSES.get(own, ()):
+                for other, second in thesaurus.LINES[sense.line]:
+                    if frozenset((own, other)) not in thesaurus.CONTRASTS:
+                        self._offer(other, relation, Match(SYNONYM, word, acts == (second == sense.second)))
+
+    def _offer(self, key: str, relation: str, match: Match) -> None:
+        matches = self._by_stem.setdefault(key, {})
+        if match.strength > matches.get(relation, Match(0)).strength:
+            matches[relation] = match
+
+    def is_ordinary(self, word: str) -> bool:
+        key = stem(word)
+        lists = (self._by_stem, thesaurus.SENSES, thesaurus.LIGHT, thesaurus.KINDS)
+        return any(key in each for each in lists) or root(word) in self._by_stem
+
+    def matches(self, word: str, *, guess: bool) -> dict[str, Match]:
+        """With `guess`, a word that matches nothing is tried as a misspelling, and then by its meaning."""
+        found = self._by_stem.get(stem(word), {})
+        if root(word) != stem(word):
+            kin = self._by_stem.get(root(word), {})
+            found = {r: m._replace(strength=KIN * m.strength) for r, m in kin.items()} | found
+        if found or not guess or stem(word) in thesaurus.LIGHT:
+            return found
+        if word not in self._guesses:
+            if len(self._guesses) >= _KEPT_WORDS:
+                self._guesses.clear()
+            self._guesses[word] = self._misspelled(word) or self._alike(word)
+        return self._guesses[word]
+
+    def _misspelled(self, word: str) -> dict[str, Match]:
+        from rapidfuzz.distance import OSA
+
+        if len(word) < 4 or self.is_ordinary(word):
+            return {}
+        return {
+            relation: match._replace(strength=0.75 * match.strength, guessed=True)
+            for key, matches in self._by_stem.items()
+            for relation, match in matches.items()
+            if len(key) > 3 and key[0] == word[0]
+            and min(OSA.distance(stem(word), key), OSA.distance(word, match.head)) == 1
+        }  # fmt: skip
+
+    def _alike(self, word: str) -> dict[str, Match]:
+        relations = list(self.wordings)[:_EMBEDDED_RELATIONS]
+        if self._embedder is None or not relations:
+            return {}
+        # A question that words alone can't read is reported as such, so a model that is down loses nothing.
+        with suppress(ModelError):
+            if self._vectors is None:
+                self._vectors = self._embedder([" ".join(self.wordings[r][-1].content) or r for r in relations])
+            likeness = self._vectors @ self._embedder([word])[0]
+            return {
+                relation: Match(min(0.7, float(alike)), guessed=True)
+                for relation, alike in zip(relations, likeness, strict=True)
+                # Opposites lie close together. If both words are in the thesaurus, it has said no.
+                if alike >= _LEAST_LIKENESS and not (stem(word) in thesaurus.SENSES and self._listed(relation))
+            }
+        return {}
+
+    def _listed(self, relation: str) -> bool:
+        return self.speaks_of(relation, thesaurus.SENSES.keys())
+
+    def speaks_of(self, relation: str, stems: Iterable[str]) -> bool:
+        own = {stem(word) for wording in self.wordings[relation] for word in wording.content}
+        return not own.isdisjoint(stems)
+
+    def is_mutual(self, relation: str) -> bool:
+        return relation in self.names.edges and self.speaks_of(relation, thesaurus.MUTUAL)
+
+    def is_kind(self, word: str, relation: str) -> bool:
+        """Whether things at either end of the relation are often called so."""
+        for side in (Side(relation, "in"), Side(relation, "out")):
+            if side not in self._kinds:
+                self._kinds[side] = set(map(stem, self.names.kind_words(side)))
+            if stem(word) in self._kinds[side]:
+                return True
+        return False
+
+    def unsaid(self, relation: str, heads: Sequence[str]) -> float:
+        """The share of the relation's name that the question has no word for."""
+        return min(
+            sum(word not in heads for word in wording.content) / (len(wording.content) or 1)
+            for wording in self.wordings[relation]
+        )
+
+    def joins_likes(self, relation: str) -> bool:
+        """Whether both ends are the same kind of thing, so that only grammar can tell them apart."""
+        names = self.names
+        own = names.bit(relation, "out") | names.bit(relation, "in")
+        ends = [[names.bits(each) for each in names.samples[Side(relation, end)]] for end in ("out", "in")]  # type: ignore[arg-type]
+        if 10 * sum(bits & own == own for end in ends for bits in end) > sum(map(len, ends)):
+            return True
+        subjects, values = (_union(end) & ~own & ~names.naming_bits for end in ends)
+        return 2 * (subjects & values).bit_count() > (subjects | values).bit_count()
+
+
+def _union(numbers: list[int]) -> int:
+    union = 0
+    for number in numbers:
+        union |= number
+    return union
