@@ -1,16 +1,17 @@
-"""The operations on typed plans."""
+"""The operations on questions: in words, and as typed plans."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, cast
 
 from hitherto.api import Memory
 from hitherto.api.core import store_of
-from hitherto.api.questions import PlanAnswer
 from hitherto.errors import InvalidInput
 from hitherto.operations import reads
 from hitherto.operations.table import AsKnown, Entity, Help, Inbound, Relation, operation
-from hitherto.plans import After, Anchor, At, Before, During, Event, First, Held, Last, Period, Plan, When
+from hitherto.plans import After, Anchor, At, Before, During, Event, First, Held, Last, PairPlan, Period, Plan, When
+from hitherto.questions.asked import Asked
 from hitherto.questions.reads import Direction
+from hitherto.questions.stored import PlanAnswer
 from hitherto.store.hints import unknown_names
 
 _ANCHORED: dict[str, type[Before | After | During]] = {"before": Before, "after": After, "during": During}
@@ -27,6 +28,18 @@ class Answered:
 
     def to_json(self) -> dict[str, Any]:
         return {**self.found.to_json(), "hints": self.hints}
+
+
+@operation()
+def ask(
+    db: Memory,
+    question: Annotated[str, Help("In plain English, such as: Who was CEO of Acme in 2016?")],
+    *,
+    now: Annotated[str | None, Help("The instant that 'now' and 'last year' count from.")] = None,
+    as_known: AsKnown = None,
+) -> Asked:
+    """Answer a question in plain words from the facts, with its plan and evidence."""
+    return db.ask(question, now=now, as_known=as_known)
 
 
 @operation()
@@ -73,7 +86,7 @@ def _plan(kind: str, entity: str, relation: str, direction: Direction, given: di
             entity, relation, _anchor(entity, relation, direction, given), direction=direction
         )
     _refuse_others(given, _TAKES[kind], kind)
-    make: type[Plan] = {"at": At, "when": When, "first": First, "last": Last}[kind]
+    make: type[PairPlan] = {"at": At, "when": When, "first": First, "last": Last}[kind]
     return make(entity, relation, direction=direction, **given)
 
 
@@ -104,7 +117,7 @@ def _refuse_others(given: dict[str, Any], taken: set[str], taker: str) -> None:
 
 
 def _hints(db: Memory, found: PlanAnswer) -> list[str]:
-    plan, store = found.plan, store_of(db)
+    plan, store = cast(PairPlan, found.plan), store_of(db)
     pair = reads.history(db, plan.entity, plan.relation, inbound=plan.direction == "in")
     if pair.hints or found.anchors:
         return pair.hints

@@ -12,6 +12,7 @@ from hitherto.plans import Ever, HowLong, Plan
 from hitherto.questions.answering import Finding, answer
 from hitherto.questions.reads import Direction
 from hitherto.store import reading
+from hitherto.store.conclusions import still_lasting
 from hitherto.store.handle import Store
 
 
@@ -87,9 +88,10 @@ class StoredReads:
         if shape.independent_edges:
             return []
         entries = self._store.log.pairs_pointing_at(value, relation, None, known)[2]
-        return [
+        plain = [
             held
             for pair in by_pair(entries)
             for held in timeline.of_pair(pair, shape.cardinality(known))
             if held.value == value and not held.names
         ]
+        return still_lasting(self._store, plain, known)

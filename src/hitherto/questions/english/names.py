@@ -13,6 +13,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from hitherto.backends.base import Selection
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import AT, FLAGS, KNOWN, NAMES, Act, Entry, act_of
 from hitherto.model.schema import TYPE, declared_relation, subject_for
 from hitherto.questions.english.words import name_words, relation_words
@@ -142,7 +143,7 @@ class Names:
 
     def _take(self, entry: Entry) -> None:
         entity, relation, value = entry[:3]
-        if not value:
+        if not value or is_bookkeeping(relation):
             return
         edge, undone = entry[FLAGS] & NAMES, act_of(entry) == Act.WITHDRAW
         if relation not in self._naming:
