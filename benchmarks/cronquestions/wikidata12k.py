@@ -17,12 +17,12 @@ _QUESTION_FILES = ("complex_valid.jsonl.gz", "all_types_sample.jsonl", "prerelea
 def write_wikidata12k(data: Path, folder: Path) -> Dataset:
     """`data` holds graphs/wikidata12k.tsv and cronquestions/."""
     try:
-        facts = [*_graph(data / "graphs" / "wikidata12k.tsv")]
+        facts = [*graph_facts(data / "graphs" / "wikidata12k.tsv")]
         facts += read_facts(data / "cronquestions" / "kg_event_facts.tsv")
-        asked = [q for name in _QUESTION_FILES for q in _questions(data / "cronquestions" / name)]
+        asked = [q for name in _QUESTION_FILES for q in read_annotated(data / "cronquestions" / name)]
     except OSError as why:
         raise LaneError(f"Can't read {why.filename}: {why.strerror}.") from None
-    index = _Index(facts)
+    index = Index(facts)
     questions = [question for question in asked if index.can_answer(question)]
     note = (
         f"They are the {len(questions):,} of {len(asked):,} real questions whose anchor and at least one "
@@ -32,13 +32,13 @@ def write_wikidata12k(data: Path, folder: Path) -> Dataset:
     return Dataset.write(folder, facts, questions, {"name": "Wikidata12k", "note": note})
 
 
-def _graph(path: Path) -> Iterator[Fact]:
+def graph_facts(path: Path) -> Iterator[Fact]:
     for line in path.read_text(encoding="utf-8").splitlines()[1:]:
         entity, relation, value, *dates = line.split("\t")
         yield Fact(entity, relation, value, *(None if date[0] == "#" else int(date[:-6]) for date in dates))
 
 
-def _questions(path: Path) -> Iterator[Question]:
+def read_annotated(path: Path) -> Iterator[Question]:
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
         for question in map(json.loads, lines):
             annotated = question if "annotation" in question else _annotated(question)
@@ -59,7 +59,7 @@ def _annotated(question: Question) -> Question:
     return question | {"annotation": slots, "type": kind, "relations": relations}
 
 
-class _Index:
+class Index:
     """Chooses questions by what the graph holds, never by whether the plan gets them right."""
 
     def __init__(self, facts: list[Fact]) -> None:

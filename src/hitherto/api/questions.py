@@ -35,6 +35,7 @@ class Questions(Core):
 
         if (asker := _ASKERS.get(self._store.log)) is None:
             settings = self._conversations.settings
-            asker = Asker(settings.words_for, self._conversations.embedder)
+            vectors = self._conversations._vectors
+            asker = Asker(settings.words_for, vectors and vectors._embedder)
             asker = _ASKERS.setdefault(self._store.log, asker)
         return asker

@@ -1,6 +1,6 @@
 """Shows assertions to people."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
 from hitherto.cli import bars
@@ -47,9 +47,9 @@ def _timeline(timeline: Timeline) -> None:
     say(f"{note[0].upper()}{note[1:]}.", dim=True)
 
 
-def show_intervals(intervals: Sequence[Row]) -> None:
+def show_intervals(intervals: Sequence[Row], labels: Mapping[str, str] | None = None) -> None:
     """A table with a bar for each interval. What all rows share is said once, above it."""
-    facts = list(map(_fact, intervals))
+    facts = [[(labels or {}).get(cell, cell) for cell in _fact(row)] for row in intervals]
     header = list(_FACT)
     shared = [place for place in range(3) if len({fact[place] for fact in facts}) == 1]
     if len(facts) > 1 and len(shared) == 2:

@@ -7,7 +7,11 @@ from hitherto.operations.questions import Answered
 from hitherto.plans import About
 from hitherto.questions.asked import Asked
 
-_OPENINGS = {"nothing_known": "Nothing is known.", "ambiguous": "Ambiguous.", "not_understood": "Not understood."}
+_OPENINGS = {
+    "nothing_known": "Nothing is known.",
+    "ambiguous": "Ambiguous.",
+    "not_understood": "Not understood.",
+}
 
 
 @show.register

@@ -52,6 +52,17 @@ class Settings:
     def with_extractor(self, extractor: ExtractorSpec) -> Settings:
         return self if extractor is None else Settings(extractor, self.vocabulary, self._stages, self.forget)
 
+    @property
+    def endpoint(self) -> str | None:
+        """The language model's BASE_URL#MODEL, if the extractor is one."""
+        spec = self._extractor
+        return spec if isinstance(spec, str) and spec.lower().startswith(("http://", "https://")) else None
+
+    def words_for(self, relation: str) -> list[str]:
+        """The ways to ask for a relation that the vocabulary lists."""
+        roles = (role for role in self.vocabulary.roles.values() if role.slot == relation)
+        return [*self.vocabulary.slot(relation).asked, *(word for role in roles for word in role.words)]
+
     @cached_property
     def vocabulary(self) -> Vocabulary:
         from hitherto.memory.vocabulary import Vocabulary, load_vocabulary

@@ -8,7 +8,21 @@ from hitherto.api.core import store_of
 from hitherto.errors import InvalidInput
 from hitherto.operations import reads
 from hitherto.operations.table import AsKnown, Entity, Help, Inbound, Relation, operation
-from hitherto.plans import After, Anchor, At, Before, During, Event, First, Held, Last, PairPlan, Period, Plan, When
+from hitherto.plans import (
+    After,
+    Anchor,
+    At,
+    Before,
+    During,
+    Event,
+    First,
+    Held,
+    Last,
+    PairPlan,
+    Period,
+    Plan,
+    When,
+)
 from hitherto.questions.asked import Asked
 from hitherto.questions.reads import Direction
 from hitherto.questions.stored import PlanAnswer

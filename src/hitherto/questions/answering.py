@@ -8,7 +8,24 @@ from typing import Generic, cast
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import Instant, Precision, period_end
 from hitherto.model.keys import fold
-from hitherto.plans import About, After, Anchor, At, Before, During, Ever, First, Held, HowLong, HowMany, Last, PairPlan, Plan, When, Whether
+from hitherto.plans import (
+    About,
+    After,
+    Anchor,
+    At,
+    Before,
+    During,
+    Ever,
+    First,
+    Held,
+    HowLong,
+    HowMany,
+    Last,
+    PairPlan,
+    Plan,
+    When,
+    Whether,
+)
 from hitherto.questions import lengths, nearest
 from hitherto.questions.anchors import Placed, Row, named, place, place_terms, spellings
 from hitherto.questions.reads import Direction, Reads, Row_co
@@ -95,7 +112,9 @@ def _about(plan: About, reads: Reads[Row]) -> Finding[Row]:
 def _summary(plan: HowMany | Whether, reads: Reads[Row], now: Instant | None) -> Finding[Row]:
     found = answer(plan.of, reads, now)
     # With nothing to go on, "0" or "no" would pass for knowledge.
-    unplaced = isinstance(plan.of, Before | After | During) and place(cast(Anchor, plan.of.anchor), reads) is None
+    unplaced = (
+        isinstance(plan.of, Before | After | During) and place(cast(Anchor, plan.of.anchor), reads) is None
+    )
     if not found.values and (unplaced or not _history(plan.of, reads)):
         return found if unplaced else _no_pair(plan.of)
     wanted = spellings(plan.value) if plan.value else set(found.values)

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import Instant, When
 from hitherto.model.row import Row
@@ -22,6 +21,7 @@ from hitherto.questions.english.words import tidied
 from hitherto.questions.stored import PlanAnswer, StoredReads
 from hitherto.store.handle import Store, known_bound, moment
 
+QUESTION_CHARACTERS = 500
 _READINGS_SHOWN = 10
 _Part = TypeVar("_Part")
 
@@ -60,10 +60,12 @@ class Asker:
 
 def check_question(question: object) -> None:
     if not isinstance(question, str) or not question.strip():
-        raise InvalidInput(f"A question must be text that is not blank, not {shown(question)}.", "bad_question")
-    if len(question) > limits.QUESTION_CHARACTERS:
         raise InvalidInput(
-            f"The question has {len(question):,} characters; the limit is {limits.QUESTION_CHARACTERS:,}. "
+            f"A question must be text that is not blank, not {shown(question)}.", "bad_question"
+        )
+    if len(question) > QUESTION_CHARACTERS:
+        raise InvalidInput(
+            f"The question has {len(question):,} characters; the limit is {QUESTION_CHARACTERS:,}. "
             "Ask one thing at a time, or use recall for a long text.",
             "question_too_long",
         )
@@ -95,7 +97,9 @@ def _reply(question: str, parses: list[Parse], reason: str, reads: StoredReads, 
     subjects = {each for found_by in telling for each in names.group(_entity(found_by[1].plan))}
     others = [each for each in tried if _entity(each[1].plan) not in subjects]
     if others:
-        warnings.append(f"The name may also mean {', '.join(_subjects(others, names))}, for which there is no answer.")
+        warnings.append(
+            f"The name may also mean {', '.join(_subjects(others, names))}, for which there is no answer."
+        )
     reply = answered(question, found, names, warnings, parse.steps, parse.rows)
     values = _years(reply.values) if parse.draft.in_years else reply.values
     return replace(reply, values=values, readings=_readings([telling[0], *others], names) if others else [])
@@ -114,7 +118,9 @@ def answered(
     labels = _labels(keys, names)
     values = found.values
     if isinstance(found.plan, About):
-        facts = (" ".join(labels.get(k, k) for k in (row.entity, row.relation, row.value)) for row in evidence)
+        facts = (
+            " ".join(labels.get(k, k) for k in (row.entity, row.relation, row.value)) for row in evidence
+        )
         values = list(dict.fromkeys(facts))
     doubts = ["Another value claims the same start."] * found.contested
     return Asked(
@@ -134,13 +140,20 @@ def answered(
 
 
 def _unsure(
-    question: str, status: Any, note: str, tried: list[tuple[Parse, PlanAnswer]], reads: StoredReads, names: Names
+    question: str,
+    status: Any,
+    note: str,
+    tried: list[tuple[Parse, PlanAnswer]],
+    reads: StoredReads,
+    names: Names,
 ) -> Asked:
     readings = _readings(tried, names)
     if len(tried) > len(readings):
         note += f" The first {len(readings)} readings are listed."
     labels = _labels((value for reading in readings for value in reading.values), names)
-    return Asked(question=question, status=status, note=note, readings=readings, labels=labels, as_known=reads.as_known)
+    return Asked(
+        question=question, status=status, note=note, readings=readings, labels=labels, as_known=reads.as_known
+    )
 
 
 def _readings(tried: list[tuple[Parse, PlanAnswer]], names: Names) -> list[Reading]:

@@ -18,17 +18,25 @@ class _Candidate(NamedTuple):
     name: str
 
 
-def before(spans: Sequence[Span[Row]], anchor: Placed[Row], *, succession: bool, every: bool) -> list[Span[Row]]:
+def before(
+    spans: Sequence[Span[Row]], anchor: Placed[Row], *, succession: bool, every: bool
+) -> list[Span[Row]]:
     """`succession` says that the anchor is a value of the same pair as the spans."""
     edge = period_end(anchor.at) if _coarse(anchor.at) else anchor.start
     candidates = [_forwards(span) for span in spans]
-    return [spans[index] for index in _nearest(candidates, (anchor.start, anchor.end), edge, succession, every)]
+    return [
+        spans[index] for index in _nearest(candidates, (anchor.start, anchor.end), edge, succession, every)
+    ]
 
 
-def after(spans: Sequence[Span[Row]], anchor: Placed[Row], *, succession: bool, every: bool) -> list[Span[Row]]:
+def after(
+    spans: Sequence[Span[Row]], anchor: Placed[Row], *, succession: bool, every: bool
+) -> list[Span[Row]]:
     edge = anchor.through.micros if anchor.through is not None and _coarse(anchor.through) else anchor.end
     candidates = [_mirrored(span) for span in spans]
-    return [spans[index] for index in _nearest(candidates, (-anchor.end, -anchor.start), -edge, succession, every)]
+    return [
+        spans[index] for index in _nearest(candidates, (-anchor.end, -anchor.start), -edge, succession, every)
+    ]
 
 
 def _forwards(span: Span[Dated]) -> _Candidate:
@@ -46,7 +54,9 @@ def _coarse(bound: Instant) -> bool:
     return bound.precision in (Precision.YEAR, Precision.MONTH)
 
 
-def _nearest(candidates: list[_Candidate], anchor: Window, edge: float, succession: bool, every: bool) -> list[int]:
+def _nearest(
+    candidates: list[_Candidate], anchor: Window, edge: float, succession: bool, every: bool
+) -> list[int]:
     """The indexes of those that reach furthest towards `edge`, the latest end first."""
     reaches = [_reach(candidate, anchor, edge, succession) for candidate in candidates]
     if every:

@@ -51,7 +51,9 @@ class StoredReads:
 
     def answer(self, plan: Plan) -> PlanAnswer:
         self._contested = False
-        self._as_of = self.now if isinstance(plan, HowLong) or (isinstance(plan, Ever) and plan.ended) else None
+        self._as_of = (
+            self.now if isinstance(plan, HowLong) or (isinstance(plan, Ever) and plan.ended) else None
+        )
         found: Finding[Row] = answer(plan, self, self.now)
         rows = (*found.intervals, *found.anchors)
         contested = self._contested or any(isinstance(row, Interval) and row.contested for row in rows)

@@ -89,7 +89,9 @@ class ClauseReader:
     def spoken_of(self, clause: Clause, *, negated: bool = False) -> list[str]:
         """The relations that some word of the clause matches."""
         found = (self.relations.matches(w.text, guess=self._guess and not w.proper) for w in clause.content)
-        return [r for r in dict.fromkeys(r for each in found for r in each) if r.startswith(NEGATED) == negated]
+        return [
+            r for r in dict.fromkeys(r for each in found for r in each) if r.startswith(NEGATED) == negated
+        ]
 
     def linked(self, mention: Mention) -> Iterator[Fact]:
         """Each entity that a mention may mean, as a fact with no relation yet."""
@@ -101,12 +103,18 @@ class ClauseReader:
             yield Fact(candidate.entity, "", "out", None, score, self._doubts(mention, candidate, best))
 
     def _doubts(self, mention: Mention, candidate: Candidate, best: Candidate) -> tuple[str, ...]:
-        passed_over = best.quality >= 0.98 and candidate.quality < 0.9 and self.names.bits(best.entity) & ~self.names.naming_bits
+        passed_over = (
+            best.quality >= 0.98
+            and candidate.quality < 0.9
+            and self.names.bits(best.entity) & ~self.names.naming_bits
+        )
         if candidate.guessed or passed_over or (mention.cut and candidate.quality < 0.9):
             return (f"{mention.text!r} was taken to mean {self.called(candidate.entity)!r}.",)
         return ()
 
-    def pairs(self, clause: Clause, mention: Mention, *, wh: str = "", negated: bool = False) -> Iterator[Fact]:
+    def pairs(
+        self, clause: Clause, mention: Mention, *, wh: str = "", negated: bool = False
+    ) -> Iterator[Fact]:
         """The pairs that a clause with one name in it may be asking about."""
         spoken = self.spoken_of(clause, negated=negated)
         if wh == "where" and all(stem(word.text) in thesaurus.LIGHT for word in clause.content):
@@ -129,16 +137,26 @@ class ClauseReader:
                     sole = f"No word names a relation, so its only one was taken: {self.called(relation)!r}."
                     doubts = () if wh == "when" else (sole,)
                     yield replace(
-                        fact, direction=telling[0].direction, score=fact.score - 0.1, warnings=fact.warnings + doubts
+                        fact,
+                        direction=telling[0].direction,
+                        score=fact.score - 0.1,
+                        warnings=fact.warnings + doubts,
                     )
 
     def _is_role(self, entity: str, relation: str) -> bool:
         """Whether someone can be said to be this value: mayor, a nurse, overdue."""
         plain = relation not in self.names.edges
-        return self.names.has(entity, relation, "in") and (plain or self.relations.speaks_of(relation, thesaurus.ROLES))
+        return self.names.has(entity, relation, "in") and (
+            plain or self.relations.speaks_of(relation, thesaurus.ROLES)
+        )
 
     def _fitted(self, fact: Fact, fit: Fit, clause: Clause) -> Fact:
-        weak = fit.word is None or fit.match.guessed or clause.is_kind(fit.word) or stem(fit.word.text) in thesaurus.LIGHT
+        weak = (
+            fit.word is None
+            or fit.match.guessed
+            or clause.is_kind(fit.word)
+            or stem(fit.word.text) in thesaurus.LIGHT
+        )
         return replace(
             fact,
             score=fact.score + fit.score,
@@ -164,8 +182,10 @@ class ClauseReader:
             # A noun can be filed either way round: (Acme, director, Ada) or (Ada, director, Acme).
             exact = fit.match.strength >= KIN and not self._is_role(entity, relation)
             exact = exact and fit.word is not None and not clause.is_kind(fit.word)
-            doubt = f"{self.called(relation)!r} was read from its other end, the only one that {self.called(entity)!r} has."
-            yield replace(fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact)
+            doubt = f"{self.called(relation)!r} was read from its other end, as the facts have it."
+            yield replace(
+                fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact
+            )
         else:
             yield replace(fact, direction=said or "out", score=fact.score - LACKING, stored=False)
 
@@ -192,48 +212,43 @@ class ClauseReader:
         outward = {row.value for row in self.reads.history(entity, relation, "out")}
         return any(row.entity not in outward for row in self.reads.history(entity, relation, "in"))
 
-    def links(self, clause: Clause, one: Mention, other: Mention) -> Iterator[Fact]:
+    def links(self, clause: Clause, one: Mention, other: Mention, *, directed: bool = True) -> Iterator[Fact]:
         """The facts between two names. Each is given from its subject, and may be one that is not stored."""
-        spoken = self.spoken_of(clause)
+        spoken, names = self.spoken_of(clause), self.names
         fits: dict[str, Fit] = {}
         for subjects, values in ((one, other), (other, one)):
             ends = list(self.linked(values))
-            for subject in self.linked(subjects):
-                for relation, direction in self.names.sides(subject.entity):
-                    fitting = [end for end in ends if self.names.has(end.entity, relation, "in")]
-                    if direction == "out" and fitting:
-                        fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
-                        yield from self._links(clause, subjects, replace(subject, relation=relation), fitting, fit)
-        for relation in spoken:
-            fit = fits.get(relation) or self.fit(clause, relation)
-            ends = [next(self.linked(one)), next(self.linked(other))]
-            said = self._direction(clause, one, fit, relation)
-            if said == "in" and not self.names.has(ends[0].entity, relation, "out"):
-                ends.reverse()
-            elif said == "in" and self._is_firm(clause, fit, relation) and not self.relations.is_mutual(relation):
-                ends.reverse()
-            fact = self._fitted(replace(ends[0], relation=relation), fit, clause)
-            score, warnings = fact.score + ends[1].score - LACKING - 0.1, fact.warnings + ends[1].warnings
-            yield replace(fact, value=ends[1].entity, score=score, warnings=warnings, stored=False)
+            for place, subject in enumerate(self.linked(subjects)):
+                own = [relation for relation, end in names.sides(subject.entity) if end == "out"]
+                for relation in dict.fromkeys([*own, *(spoken if place == 0 else ())]):
+                    fitting = [end for end in ends if names.has(end.entity, relation, "in")]
+                    if not fitting and relation not in spoken:
+                        continue
+                    fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
+                    backwards = self._direction(clause, subjects, fit, relation) == "in" and directed
+                    mutual = self.relations.is_mutual(relation)
+                    if backwards and not mutual and self._is_firm(clause, fit, relation):
+                        continue
+                    lacks = (not fitting) + (relation not in own)
+                    fact = replace(subject, relation=relation, score=subject.score - 0.1 * lacks)
+                    if lacks < 2 or not backwards:
+                        yield from self._links(self._fitted(fact, fit, clause), fitting or ends[:1], fit)
 
-    def _links(self, clause: Clause, mention: Mention, subject: Fact, ends: list[Fact], fit: Fit) -> Iterator[Fact]:
-        relation = subject.relation
-        backwards = self._direction(clause, mention, fit, relation) == "in"
-        if backwards and not self.relations.is_mutual(relation) and self._is_firm(clause, fit, relation):
-            return
-        held = {row.value for row in self.reads.history(subject.entity, relation, "out")}
+    def _links(self, fact: Fact, ends: list[Fact], fit: Fit) -> Iterator[Fact]:
+        held = {row.value for row in self.reads.history(fact.entity, fact.relation, "out")}
+        if self.relations.is_mutual(fact.relation) and self._differ(fact.entity, fact.relation):
+            held |= {row.entity for row in self.reads.history(fact.entity, fact.relation, "in")}
+            fact = replace(fact, direction="both")
         for end in ends:
             value = next((each for each in self.names.group(end.entity) if each in held), None)
-            if value is None and not (fit.word or self._is_role(end.entity, relation)):
+            if value is None and not (fit.word or self._is_role(end.entity, fact.relation)):
                 continue
-            fact = self._fitted(subject, fit, clause)
-            # Two names that a fact joins say much, even where the words say little.
-            shaky = fact.shaky if value is None else fit.torn or len(fit.unread) > 2
             yield replace(
                 fact,
                 value=value or end.entity,
                 score=fact.score + end.score - LACKING * (value is None),
                 warnings=fact.warnings + end.warnings,
                 stored=value is not None,
-                shaky=shaky,
+                # Two names that a fact joins say much, even where the words say little.
+                shaky=fact.shaky if value is None else fit.torn or len(fit.unread) > 2,
             )

@@ -7,8 +7,24 @@ from typing import Any
 
 from hitherto.model.instant import Instant, Precision, parse_instant, period_end
 from hitherto.plans import (
-    About, After, Anchor, At, Before, Choice, During, Event, Ever, First, Held, HowLong, HowMany, Last,
-    Period, Plan, When, Whether,
+    About,
+    After,
+    Anchor,
+    At,
+    Before,
+    Choice,
+    During,
+    Event,
+    Ever,
+    First,
+    Held,
+    HowLong,
+    HowMany,
+    Last,
+    Period,
+    Plan,
+    When,
+    Whether,
 )  # fmt: skip
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
@@ -18,6 +34,9 @@ from hitherto.questions.english.mentions import CANDIDATES, Candidate, Mention
 from hitherto.questions.english.words import Word, stem
 from hitherto.questions.reads import Direction
 
+
+_TIMES = ("when", "how long")
+_NO_FACT = Fact("", "", "out", None, 0)
 
 
 @dataclass(frozen=True)
@@ -34,7 +53,7 @@ class Draft:
 class _Anchoring:
     anchor: Anchor | None
     # What is known of it as a fact: its score and its doubts.
-    fact: Fact = Fact("", "", "out", None, 0)
+    fact: Fact = _NO_FACT
 
 
 class Drafter:
@@ -57,19 +76,23 @@ class Drafter:
             raise Unreadable("It names more things than one plan can hold.")
 
     def _from_the_anchor(self, frame: Frame, anchor: Clause) -> Iterator[Draft]:
-        """ "Before joining Acme, where did she work?" has no name left in its main clause."""
+        """ "Before Ada joined Acme, where did she work?" has no name left in its main clause."""
         if frame.main.says(english.PRONOUNS) and len(anchor.mentions) <= 2:
-            main = Clause([anchor.mentions[0] if text in english.PRONOUNS else item
-                           for text, item in zip(frame.main.texts, frame.main.items, strict=True)])  # fmt: skip
-            if len(main.mentions) == 1:
-                yield from self._of_one(replace(frame, main=main))
+            who = anchor.mentions[0]
+            main = list(frame.main.items)
+            main[next(at for at, text in enumerate(frame.main.texts) if text in english.PRONOUNS)] = who
+            rest = [
+                Word("it", who.start, who.end, proper=False) if item is who else item for item in anchor.items
+            ]
+            yield from self._of_one(replace(frame, main=Clause(main), anchor=Clause(rest)))
         elif len(anchor.mentions) == 2 and frame.wh in ("who", "whom"):
             # "Who else was there when Ada was at Acme?"
-            for fact in _best(self._reader.links(Clause(frame.main.items + anchor.items), *anchor.mentions)):
-                yield from self._peers(frame, fact)
+            yield from self._peers_of(frame, Clause(frame.main.items + anchor.items), *anchor.mentions)
         elif len(anchor.mentions) == 1 and frame.wh in ("who", "whom"):
             # "Who succeeded Ada?"
-            yield from self._peers_anywhere(frame, Clause(frame.main.items + anchor.items), anchor.mentions[0])
+            yield from self._peers_anywhere(
+                frame, Clause(frame.main.items + anchor.items), anchor.mentions[0]
+            )
         else:
             raise Unreadable("It does not say whom or what it is about.")
 
@@ -78,9 +101,9 @@ class Drafter:
         if self._asks_for_peers(frame) and not self._names_a_tie(main):
             anchor = frame.anchor
             if anchor and len(anchor.mentions) == 1 and frame.placing == "during":
-                joined = Clause(main.items + anchor.items)
-                for fact in _best(self._reader.links(joined, mention, anchor.mentions[0])):
-                    yield from self._peers(frame, fact)
+                yield from self._peers_of(
+                    frame, Clause(main.items + anchor.items), mention, anchor.mentions[0]
+                )
                 return
             if anchor is None:
                 yield from self._peers_anywhere(frame, main, mention)
@@ -115,25 +138,27 @@ class Drafter:
         """Whether "with" is the relation's own word, as in "partners with" and lives_with."""
         relations = self._reader.relations
         return not clause.says(english.PEERS) and any(
-            relations.is_mutual(relation) or any(w.preposition == "with" for w in relations.wordings[relation])
+            relations.is_mutual(relation)
+            or any(w.preposition == "with" for w in relations.wordings[relation])
             for relation in self._reader.spoken_of(clause)
         )
 
     def _of_two(self, frame: Frame) -> Iterator[Draft]:
         main = frame.main
-        facts = _best(self._reader.links(main, *main.mentions))
-        if frame.wants in ("what", "how many"):
-            if self._asks_for_peers(frame) and not frame.anchor:
-                for fact in facts:
-                    yield from self._peers(frame, fact)
-            return
-        for fact in facts:
-            yield from self._placed(frame, fact)
+        if frame.wants not in ("what", "how many"):
+            for fact in _best(self._reader.links(main, *main.mentions)):
+                yield from self._placed(frame, fact)
+        elif self._asks_for_peers(frame) and not frame.anchor:
+            yield from self._peers_of(frame, main, *main.mentions)
+
+    def _peers_of(self, frame: Frame, clause: Clause, one: Mention, other: Mention) -> Iterator[Draft]:
+        for fact in _best(self._reader.links(clause, one, other, directed=False)):
+            yield from self._peers(frame, fact)
 
     def _in_an_event(self, frame: Frame) -> Iterator[Draft]:
         """ "Who was mayor in the flood?" """
         main = frame.main
-        for mention in main.mentions if frame.placing is None else ():
+        for mention in main.mentions if frame.placing is None and frame.wants not in _TIMES else ():
             if main.before(mention) in ("in", "at", "for", "of"):
                 rest = Clause([item for item in main.items if item is not mention])
                 dated = replace(frame, main=rest, placing="during", anchor=Clause([mention]))
@@ -181,7 +206,9 @@ class Drafter:
         if frame.anchor is None:
             anchors: Iterable[_Anchoring] = [_Anchoring(frame.moment.period if frame.moment else None)]
         else:
-            anchors = nlargest(CANDIDATES, self._anchors(frame, frame.anchor, fact), key=lambda a: a.fact.score)
+            anchors = nlargest(
+                CANDIDATES, self._anchors(frame, frame.anchor, fact), key=lambda a: a.fact.score
+            )
         for each in anchors:
             plan, doubts = self._plan(frame, fact, each.anchor)
             yield _draft(plan, frame, replace(fact, warnings=fact.warnings + doubts), each.fact)
@@ -214,7 +241,11 @@ class Drafter:
         # "When she won the prize" is its start, though the prize is hers ever after.
         edge = clause.edge
         if edge and (frame.placing == "during" or (frame.placing == "after") == (edge == "start")):
-            rows = [row for row in self._reads.history(held.entity, held.relation, "out") if row.value == held.value]
+            rows = [
+                row
+                for row in self._reads.history(held.entity, held.relation, "out")
+                if row.value == held.value
+            ]
             bounds = [row.at if edge == "start" else row.through for row in rows]
             if bounds and bounds[0] is not None and not bounds[0].unknown:
                 return _Anchoring(Period(bounds[0]), fact)
@@ -233,7 +264,9 @@ class Drafter:
         for named in self._reader.linked(mention):
             value = next((each for each in self._names.group(named.entity) if each in values), None)
             if value or self._names.has(named.entity, main.relation, "out" if inward else "in"):
-                subject, object_ = (value or named.entity, main.entity) if inward else (main.entity, value or named.entity)
+                subject, object_ = (
+                    (value or named.entity, main.entity) if inward else (main.entity, value or named.entity)
+                )
                 score = named.score + (fit.score if clause.content else 0) - LACKING * (value is None)
                 fact = replace(named, score=score, unread=fit.unread, shaky=fit.torn)
                 yield _Anchoring(Held(subject, main.relation, object_), fact)
@@ -243,8 +276,10 @@ class Drafter:
         reader, names = self._reader, self._names
         if any(stem(word.text) not in thesaurus.LIGHT for word in clause.content):
             for fact in reader.pairs(clause, mention):
-                rows = self._reads.history(fact.entity, fact.relation, "in" if fact.direction == "in" else "out")
-                doubt = f"{reader.called(fact.entity)!r} has several {reader.called(fact.relation)!r}, and all count."
+                rows = self._reads.history(
+                    fact.entity, fact.relation, "in" if fact.direction == "in" else "out"
+                )
+                doubt = f"The anchor spans all {len(rows)} of its {reader.called(fact.relation)!r}."
                 fact = replace(fact, warnings=fact.warnings + (doubt,) * (len(rows) > 1))
                 bound = rows[0].through if rows and clause.edge == "end" else rows[0].at if rows else None
                 if len(rows) == 1 and clause.edge and bound and not bound.unknown:
@@ -262,14 +297,20 @@ class Drafter:
                 event = Event(named.entity, relation, values.pop() if len(values) == 1 else None)
                 yield _Anchoring(event, replace(named, score=named.score - (0 if dating else 0.15)))
             else:
-                doubt = f"{reader.called(named.entity)!r} was taken as an event that lasts as long as its facts."
+                doubt = (
+                    f"{reader.called(named.entity)!r} was taken as an event that lasts as long as its facts."
+                )
                 score = named.score - LACKING - 0.25 - 0.2 * (not sides)
-                yield _Anchoring(Event(named.entity), replace(named, score=score, warnings=(*named.warnings, doubt)))
+                yield _Anchoring(
+                    Event(named.entity), replace(named, score=score, warnings=(*named.warnings, doubt))
+                )
 
     def _plan(self, frame: Frame, fact: Fact, anchor: Anchor | None) -> tuple[Plan, tuple[str, ...]]:
         pair: dict[str, Any] = {"entity": fact.entity, "relation": fact.relation, "direction": fact.direction}
-        doubts = ("The date is a rough one, and was taken as exact.",) * bool(frame.moment and frame.moment.approximate)
-        if frame.wants in ("when", "how long") and anchor is not None:
+        doubts = ("The date is a rough one, and was taken as exact.",) * bool(
+            frame.moment and frame.moment.approximate
+        )
+        if frame.wants in _TIMES and anchor is not None:
             raise Unreadable(f"No plan can ask {frame.wants} within another time. Leave that time out.")
         if frame.wants == "when":
             pick = frame.order if frame.order in ("first", "last") else "each"
@@ -316,7 +357,9 @@ class Drafter:
             raise Unreadable(f"No plan can ask for the {frame.order} within another time.")
         if isinstance(anchor, Period) and placing in ("since", "until"):
             start = parse_instant(anchor.start)
-            anchor = Period(start, max(now, start)) if placing == "since" else Period("unknown", anchor.through)
+            anchor = (
+                Period(start, max(now, start)) if placing == "since" else Period("unknown", anchor.through)
+            )
         plain: Choice
         if placing in ("before", "after"):
             every = not nearest and (frame.plural or frame.wants != "what")
@@ -334,7 +377,9 @@ class Drafter:
             plain = During(anchor=anchor, **pair)
         if edge is None:
             return plain
-        exact = During(anchor=anchor, edge=edge, **pair) if isinstance(plain, At) else replace(plain, edge=edge)
+        exact = (
+            During(anchor=anchor, edge=edge, **pair) if isinstance(plain, At) else replace(plain, edge=edge)
+        )
         # The simpler plan is the easier to check, so it stands where the two agree.
         return plain if self._reads.answer(plain).values == self._reads.answer(exact).values else exact
 
@@ -349,7 +394,11 @@ class Drafter:
         if frame.order == "previous" and not frame.plural:
             current = self._reads.answer(At(**pair)).values
             return Before(anchor=current[0], **pair) if current else Last(**pair)
-        if frame.order in ("previous", "former") or edge == "end" or frame.main.says({"used"}) and frame.main.says({"to"}):
+        if (
+            frame.order in ("previous", "former")
+            or edge == "end"
+            or (frame.main.says({"used"}) and frame.main.says({"to"}))
+        ):
             return Ever(ended=True, **pair)
         if frame.order == "now" or (frame.tense == "present" and not self._is_momentary(pair)):
             return At(**pair)
@@ -357,8 +406,12 @@ class Drafter:
 
     def _is_momentary(self, pair: dict[str, Any]) -> bool:
         """A birthplace is asked for in the present tense, though its fact held for a day."""
-        rows = self._reads.history(pair["entity"], pair["relation"], "in" if pair["direction"] == "in" else "out")
-        return bool(rows) and all(row.until is not None and row.until.micros <= period_end(row.at) for row in rows)
+        rows = self._reads.history(
+            pair["entity"], pair["relation"], "in" if pair["direction"] == "in" else "out"
+        )
+        return bool(rows) and all(
+            row.until is not None and row.until.micros <= period_end(row.at) for row in rows
+        )
 
 
 def _best(facts: Iterable[Fact]) -> list[Fact]:

@@ -9,13 +9,23 @@ from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
 from hitherto.questions.english.mentions import Item, Mention
 from hitherto.questions.english.moments import Moment, Placing
-from hitherto.questions.english.words import AUXILIARIES, BE, COMMA, GRAMMAR, POSSESSIVE, WH, Word, is_past, stem
+from hitherto.questions.english.words import (
+    AUXILIARIES,
+    BE,
+    COMMA,
+    GRAMMAR,
+    POSSESSIVE,
+    WH,
+    Word,
+    is_past,
+    stem,
+)
 
 Wants = Literal["what", "when", "how long", "how many", "how often", "whether"]
 NAME, DATE = "<name>", "<date>"
 
 
-class Unreadable(Exception):  # noqa: N818
+class Unreadable(Exception):
     """This cut of the question can't be read. The message says why, to the person who asked."""
 
 
@@ -63,7 +73,9 @@ class Clause:
             return "end"
         # To be married is a state, and to get married is not.
         state = self.says(BE) and not self.says({"did", "get", "got"})
-        starts = [verb for verb in verbs if stem(verb) in thesaurus.STARTS and not (state and verb == "married")]
+        starts = [
+            verb for verb in verbs if stem(verb) in thesaurus.STARTS and not (state and verb == "married")
+        ]
         return "start" if starts else None
 
     def is_verb(self, word: Word) -> bool:
@@ -75,7 +87,7 @@ class Clause:
         return not (marked or self.is_kind(word) or english.root(word.text) != stem(word.text))
 
     def acts(self, mention: Mention, word: Word) -> bool:
-        """Whether the mention is who does or is the word, as Ada in "Ada manages" and not in "Ada's manager"."""
+        """Whether the mention is who does or is the word, as in "Ada manages" and not "Ada's manager"."""
         at, place = self.items.index(mention), self.items.index(word)
         passive = is_past(word.text) and not BE.isdisjoint(self.texts[:place])
         if passive and any(text in ("that", "who", "which") for text in self.texts[1:place]):
@@ -83,7 +95,11 @@ class Clause:
             passive = not BE.isdisjoint(self.texts[opening:place])
         if at > place:
             return (passive or self.before(mention) == "by") or self.before(word) == "whose"
-        if self.owns(mention) or passive or self.texts[at + 1 : place][-1:] in (["have"], ["has"]) and not is_past(word.text):
+        if (
+            self.owns(mention)
+            or passive
+            or (self.texts[at + 1 : place][-1:] in (["have"], ["has"]) and not is_past(word.text))
+        ):
             return False
         # "Who is the Acme director?" and not "What is Ada director of?"
         compound = self.before(mention) in BE and not word.text.endswith("ing") and not is_past(word.text)
@@ -111,9 +127,9 @@ class Frame:
 
 def frame_of(items: Sequence[Item]) -> Frame:
     whole = Clause(list(items))
-    if odd := [text for text in whole.texts if text in english.UNSUPPORTED]:
-        if odd != ["most"] or not whole.says({"recent", "recently"}):
-            raise Unreadable(f"No plan can say {odd[0]!r}.")
+    odd = [text for text in whole.texts if text in english.UNSUPPORTED]
+    if odd and (odd != ["most"] or not whole.says({"recent", "recently"})):
+        raise Unreadable(f"No plan can say {odd[0]!r}.")
     moments = [item for item in items if isinstance(item, Moment)]
     if len(moments) > 1:
         raise Unreadable("It has more than one date. Give one date or one period.")
@@ -123,7 +139,9 @@ def frame_of(items: Sequence[Item]) -> Frame:
         raise Unreadable("It has both a date and another fact to place it by. Give one of the two.")
     if moment:
         lead = whole.before(moment)
-        placing = placing or ("since" if lead == "since" else "until" if lead in ("until", "by") else moment.placing)
+        placing = placing or (
+            "since" if lead == "since" else "until" if lead in ("until", "by") else moment.placing
+        )
     wants, wh = _wants(main)
     frame = Frame(main, wants, wh, _tense(whole), _order(main), placing, anchor, moment)
     frame.in_years = wants == "when" and main.says({"year", "years"})
@@ -145,7 +163,16 @@ def _split(whole: Clause) -> tuple[Clause, Placing | None, Clause | None]:
     for at, text in enumerate(texts):
         if (placing := _placing(whole, at)) is None:
             continue
-        if text in ("predecessor", "successor", "preceded", "succeeded", "replaced", "followed", "succeed", "replace"):
+        if text in (
+            "predecessor",
+            "successor",
+            "preceded",
+            "succeeded",
+            "replaced",
+            "followed",
+            "succeed",
+            "replace",
+        ):
             return _succession(whole, at, placing)
         if texts[at + 1 : at + 2] == [DATE] or texts[at + 1 : at + 3] in (["to", DATE], ["the", DATE]):
             if placing == "during":
@@ -169,7 +196,11 @@ def _succession(whole: Clause, at: int, placing: Placing) -> tuple[Clause, Placi
     who = later[0] if follows and not owned else (earlier or later)[-1]
     if (who in earlier and not owned and whole.texts[at + 1 : at + 2] != ["by"]) or whole.before(who) == "by":
         placing = "after" if placing == "before" else "before"
-    return Clause([item for item in whole.items if item not in (who, whole.items[at])]), placing, Clause([who])
+    return (
+        Clause([item for item in whole.items if item not in (who, whole.items[at])]),
+        placing,
+        Clause([who]),
+    )
 
 
 def _placing(whole: Clause, at: int) -> Placing | None:
@@ -177,7 +208,9 @@ def _placing(whole: Clause, at: int) -> Placing | None:
     ahead = texts[at + 1 :]
     if text in english.BEFORE:
         return "before"
-    if text in english.AFTER or (text == "end" and texts[at - 2 : at] == ["at", "the"] and ahead[:1] == ["of"] and DATE not in ahead):
+    if text in english.AFTER or (
+        text == "end" and texts[at - 2 : at] == ["at", "the"] and ahead[:1] == ["of"] and DATE not in ahead
+    ):
         return "after"
     if text in ("since", "until") and ahead[:1] not in (["when"], [DATE], []) and NAME in ahead:
         return "after" if text == "since" else "before"
@@ -187,7 +220,12 @@ def _placing(whole: Clause, at: int) -> Placing | None:
         # Not in "the year when", nor in "When Ada was mayor?", which has no other question in it.
         asked = any(each in WH - {"when"} for each in ahead) if at == 0 else NAME in texts[:at]
         return "during" if asked and texts[at - 1] not in english.TIME_NOUNS - {"time"} else None
-    if text in ("time", "year") and texts[at - 1] in ("the", "same") and NAME in texts[:at] and DATE not in ahead:
+    if (
+        text in ("time", "year")
+        and texts[at - 1] in ("the", "same")
+        and NAME in texts[:at]
+        and DATE not in ahead
+    ):
         joined = texts[at - 1] == "same" or texts[at - 2] in ("at", "in", "around")
         return "during" if joined and (NAME in ahead or not english.PRONOUNS.isdisjoint(ahead)) else None
     return None
@@ -205,7 +243,12 @@ def _clause_end(texts: list[str], at: int) -> int:
 
 def _wants(main: Clause) -> tuple[Wants, str]:
     texts = [text for text in main.texts if text not in (COMMA, DATE, "so", "and", "please")]
-    if texts[:3] in (["do", "you", "know"], ["can", "you", "tell"], ["do", "you", "remember"], ["could", "you", "tell"]):
+    if texts[:3] in (
+        ["do", "you", "know"],
+        ["can", "you", "tell"],
+        ["do", "you", "remember"],
+        ["could", "you", "tell"],
+    ):
         texts = texts[3:]
     line = f" {' '.join(texts)} "
     wh = next((text for text in texts if text in WH), "")

@@ -49,7 +49,9 @@ class Cut(NamedTuple):
 
 
 class Cutter:
-    def __init__(self, question: str, words: list[Word], names: Names, ordinary: Callable[[str], bool]) -> None:
+    def __init__(
+        self, question: str, words: list[Word], names: Names, ordinary: Callable[[str], bool]
+    ) -> None:
         """`ordinary` says whether a word may be speaking of a relation."""
         self._question, self._words, self._names, self._ordinary = question, words, names, ordinary
         self._cased = any(word.proper for word in words)
@@ -65,7 +67,9 @@ class Cutter:
                 best[after] += (Cut(cut.rank + rank, cut.score + score, (*cut.items, item)) for cut in ahead)
         return nlargest(_CUTS, best[-1], key=lambda cut: cut.rank)
 
-    def _steps(self, place: int, moments: list[Moment], respell: bool) -> Iterator[tuple[int, Item, float, float]]:
+    def _steps(
+        self, place: int, moments: list[Moment], respell: bool
+    ) -> Iterator[tuple[int, Item, float, float]]:
         words, word = self._words, self._words[place]
         if word.text in SELF and not word.proper and self._names.bits(USER):
             yield place + 1, Mention(word.text, word.start, word.end, (Candidate(USER, 1),)), 0.05, 0
@@ -130,7 +134,9 @@ class Cutter:
             for candidate in self._partial(span, keys, holders or set(), whole=bool(found), respell=respell):
                 if candidate.quality > found.get(candidate.entity, Candidate("", 0)).quality:
                     found[candidate.entity] = candidate
-        ranked = sorted(found.values(), key=lambda c: (-c.quality, -names.bits(c.entity).bit_count(), c.entity))
+        ranked = sorted(
+            found.values(), key=lambda c: (-c.quality, -names.bits(c.entity).bit_count(), c.entity)
+        )
         # Who bears the whole name is meant, and not a longer namesake of the same kind.
         kinds = 0
         for candidate in ranked:
@@ -152,12 +158,14 @@ class Cutter:
     ) -> Iterator[Candidate]:
         said = set(keys) - _SLIGHT
         needed = {key_word(word.text) for word in span if word.proper or word.text not in GRAMMAR} - _SLIGHT
+        known = all(word in self._names.with_word for word in needed)
         # Among names with capitals, words with none are seldom part of a name.
         doubt = 0.15 * (self._cased and not any(word.proper for word in span) and span[0].start > 0)
         for key in sorted(holders, key=lambda key: (len(key), key))[: 4 * CANDIDATES]:
             own = set(key.split()) - _SLIGHT
             slips = len(needed - own)
-            if not own or (slips and whole) or said - needed - own:
+            # A word that some name has is no slip, unless the rest of the name bears that out.
+            if not own or (slips and (whole or (slips == len(needed) and known))) or said - needed - own:
                 continue
             share = min(1, len(said) / len(own))
             quality = 0.5 + 0.42 * share - 0.15 * slips - doubt

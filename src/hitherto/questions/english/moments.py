@@ -27,7 +27,11 @@ _PLACING: dict[str, Placing] = {
     "until": "until", "till": "until", "by": "until", "through": "until", "up": "until",
 }  # fmt: skip
 # "The last year that she was mayor" is no date, but "in the last year" is.
-_ORDINAL = re.compile(r"(?<!\bin )(?<!\bduring )(?<!\bover )(?<!\bwithin )\b(?:the|his|her|their|my|'s) (?:last|past) (?:year|month|day)\b", re.I)
+_ORDINAL = re.compile(
+    r"(?<!\bin )(?<!\bduring )(?<!\bover )(?<!\bwithin )"
+    r"\b(?:the|his|her|their|my|'s) (?:last|past) (?:year|month|day)\b",
+    re.I,
+)
 _KNOWING = re.compile(
     r"\b(?:(?:according to |based on |from |given |going by )?what (?:did |had )?(?:we|you|i|the \w+) "
     r"(?:know|knew|known|think|thought|believed?|say|said|show|showed)|what was known"
@@ -46,7 +50,9 @@ def moments_of(question: str, now: Instant) -> list[Moment]:
     for found in _YEAR.finditer(text):
         if not any(each.start <= found.start() < each.end for each in moments):
             try:
-                moments.append(Moment(*found.span(), Period(int(found[0]) if found[0].isdigit() else found[0])))
+                moments.append(
+                    Moment(*found.span(), Period(int(found[0]) if found[0].isdigit() else found[0]))
+                )
             except InvalidInput:
                 continue
     return moments
@@ -81,7 +87,9 @@ def knowledge_time(question: str, now: Instant) -> tuple[str, Instant | None]:
         closing = "know" in cue[0].lower() and not question[moment.end :].strip(" ?.")
         if after or before or closing:
             end = moment.period.start if moment.placing == "before" else moment.period.through
-            bound = parse_instant(end).micros if moment.placing == "before" else period_end(parse_instant(end))
+            bound = (
+                parse_instant(end).micros if moment.placing == "before" else period_end(parse_instant(end))
+            )
             spans = [(cue.start(), moment.end)] if after else [cue.span(), (moment.start, moment.end)]
             for start, stop in spans:
                 question = question[:start] + " " * (stop - start) + question[stop:]

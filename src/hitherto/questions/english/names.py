@@ -151,7 +151,7 @@ class Names:
         naming = self._naming[relation]
         if naming:
             self._take_name(entry, naming == "label", undone)
-        if entity.startswith(_DECLARATION) or undone and relation != _SAME:
+        if entity.startswith(_DECLARATION) or (undone and relation != _SAME):
             return
         self._meet(entity, entry)
         if relation == _SAME:
@@ -209,7 +209,18 @@ def _naming(relation: str) -> str:
     words = relation_words(relation)
     if not words or words[-1] not in _LABELS | _ALIASES:
         return "alias" if words[-2:] == ["known", "as"] else ""
-    plain = set(words[:-1]) <= {"rdfs", "skos", "schema", "foaf", "pref", "has", "display", "full", "legal", "company"}
+    plain = set(words[:-1]) <= {
+        "rdfs",
+        "skos",
+        "schema",
+        "foaf",
+        "pref",
+        "has",
+        "display",
+        "full",
+        "legal",
+        "company",
+    }
     other = set(words[:-1]) <= {"skos", "alt", "alternate", "former", "previous", "trading", "short", "other"}
     return "label" if plain and words[-1] in _LABELS else "alias" if plain or other else ""
 

@@ -79,20 +79,36 @@ class _Search:
         )
 
     def _why(self, clause: Clause, why: str) -> str:
-        strange = [word for word in clause.content if word.proper and not self._reader.relations.is_ordinary(word.text)]
-        if strange:
-            return f"The store knows no {self._question[strange[0].start : strange[-1].end]!r}."
+        strange = [
+            word
+            for word in clause.content
+            if word.proper and not self._reader.relations.is_ordinary(word.text)
+        ]
+        capitals = [
+            each for each in clause.mentions if each.text[:1].isupper() and each.candidates[0].quality < 0.9
+        ]
+        for part in (*strange, *capitals):
+            run = [e for e in (*strange, *capitals) if e.start - 1 <= part.end and part.start - 1 <= e.end]
+            if part in strange or len(run) > 1:
+                name = self._question[min(each.start for each in run) : max(each.end for each in run)]
+                return f"The store knows no {name!r}."
         if why or not clause.mentions:
             return why
         entity = clause.mentions[0].candidates[0].entity
-        relations = list(dict.fromkeys(self._reader.called(side.relation) for side in self._reader.names.sides(entity)))
+        relations = list(
+            dict.fromkeys(self._reader.called(side.relation) for side in self._reader.names.sides(entity))
+        )
         has = ", ".join(map(repr, relations[:12])) + (", …" if relations[12:] else ".")
-        return f"No plan fits its words. {self._reader.called(entity)!r} has {has if relations else 'no facts.'}"
+        return (
+            f"No plan fits its words. {self._reader.called(entity)!r} has {has if relations else 'no facts.'}"
+        )
 
     def _stepped(self, cut: Cut) -> Iterator[tuple[Cut, Plan, tuple[Row, ...], tuple[str, ...]]]:
         """The cut with "Ada's manager" or "the manager of Ada" replaced by who that is."""
         whole = Clause(list(cut.items))
-        moment = next((item for item in cut.items if isinstance(item, Moment) and item.placing == "during"), None)
+        moment = next(
+            (item for item in cut.items if isinstance(item, Moment) and item.placing == "during"), None
+        )
         for mention, first, last in _phrases(whole):
             inner = Clause(whole.items[first : last + 1])
             facts = [f for f in self._reader.pairs(inner, mention) if not f.unread and not f.shaky]
@@ -118,7 +134,12 @@ class _Search:
                     rest = Clause(list(items))
                     if rest.content or len(rest.mentions) > 1:
                         rows = tuple(row for row in found.intervals if value in (row.entity, row.value))
-                        yield Cut(cut.rank, cut.score + fact.score + 0.15, items), found.plan, rows, fact.warnings
+                        yield (
+                            Cut(cut.rank, cut.score + fact.score + 0.15, items),
+                            found.plan,
+                            rows,
+                            fact.warnings,
+                        )
 
 
 def _phrases(whole: Clause) -> Iterator[tuple[Mention, int, int]]:

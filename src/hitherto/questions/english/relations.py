@@ -21,7 +21,7 @@ from hitherto.questions.english.words import (
 )
 
 NEGATED = "not:"
-OWN, KIN, LISTED, SYNONYM, KIND = 1.0, 0.95, 0.85, 0.8, 0.5
+OWN, KIN, SYNONYM, LISTED, KIND = 1.0, 0.95, 0.8, 0.79, 0.5
 _LEAST_LIKENESS = 0.5
 _EMBEDDED_RELATIONS = 2000
 _KEPT_WORDS = 4096
@@ -55,8 +55,12 @@ def _wording(name: str) -> Wording:
     if not content:
         return Wording((), "", subject_acts=True, is_verb=False)
     senses = thesaurus.SENSES.get(stem(content[0]), [])
-    noun = root(content[0]) != stem(content[0]) or content[0].endswith(("ers", "ors", "ees", "ss", "us", "ies"))
-    verb = any(map(is_past, content)) or (content[0].endswith("s") and not noun and words[0] not in AUXILIARIES)
+    noun = root(content[0]) != stem(content[0]) or content[0].endswith(
+        ("ers", "ors", "ees", "ss", "us", "ies")
+    )
+    verb = any(map(is_past, content)) or (
+        content[0].endswith("s") and not noun and words[0] not in AUXILIARIES
+    )
     passive = preposition == "by" or (
         bool(preposition) and is_past(content[0]) and (words[0] in BE or all(s.second for s in senses))
     )
@@ -66,7 +70,9 @@ def _wording(name: str) -> Wording:
 class Relations:
     """`asked` gives the words that a vocabulary lists for a relation."""
 
-    def __init__(self, names: Names, asked: Callable[[str], Iterable[str]], embedder: Embedder | None) -> None:
+    def __init__(
+        self, names: Names, asked: Callable[[str], Iterable[str]], embedder: Embedder | None
+    ) -> None:
         self.names, self.version, self._embedder = names, names.version, embedder
         self.wordings = {r: list(map(_wording, names.relation_names(r))) for r in names.relations}
         self._by_stem: dict[str, dict[str, Match]] = {}
@@ -76,8 +82,10 @@ class Relations:
         for relation, wordings in self.wordings.items():
             for wording in wordings:
                 self._enter(relation, wording)
-            for word in (word for phrase in asked(relation) for word in relation_words(phrase)):
-                self._offer(stem(word), relation, Match(LISTED))
+            for phrase in asked(relation.removeprefix(NEGATED)):
+                words = [word for word in relation_words(phrase) if word not in GRAMMAR]
+                for word in words:
+                    self._offer(stem(word), relation, Match(LISTED if len(words) == 1 else KIND))
 
     def _enter(self, relation: str, wording: Wording) -> None:
         for word in wording.content:
@@ -133,13 +141,16 @@ class Relations:
         # A question that words alone can't read is reported as such, so a model that is down loses nothing.
         with suppress(ModelError):
             if self._vectors is None:
-                self._vectors = self._embedder([" ".join(self.wordings[r][-1].content) or r for r in relations])
+                self._vectors = self._embedder(
+                    [" ".join(self.wordings[r][-1].content) or r for r in relations]
+                )
             likeness = self._vectors @ self._embedder([word])[0]
             return {
                 relation: Match(min(0.7, float(alike)), guessed=True)
                 for relation, alike in zip(relations, likeness, strict=True)
                 # Opposites lie close together. If both words are in the thesaurus, it has said no.
-                if alike >= _LEAST_LIKENESS and not (stem(word) in thesaurus.SENSES and self._listed(relation))
+                if alike >= _LEAST_LIKENESS
+                and not (stem(word) in thesaurus.SENSES and self._listed(relation))
             }
         return {}
 

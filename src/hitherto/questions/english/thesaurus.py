@@ -10,7 +10,7 @@ from hitherto.questions.english.words import stem
 
 _SENSES = """
 work employee staff worker personnel headcount workforce | employ employer employment hire job workplace
-| role position post office title occupation profession job rank elect appoint power serve officeholder holder
+| role position post office title occupation profession job rank elect appoint power serve holder
 = marry married marriage spouse wife husband wed wedding divorce partner
 = partner partnership collaborate collaborator ally
 = friend friendship
@@ -24,7 +24,7 @@ die death dead deceased pass perish |
 | bury buried burial grave
 live reside resident move relocate settle inhabit dwell | home residence address city
 | locate located location based base situated headquarters headquartered hq address city office seat
-study graduate student alumnus alumni alumna attend enrol | educate educated education school university college alma mater
+study graduate student alumnus alumni attend enrol | educate school university college alma mater
 | degree diploma qualification doctorate
 teach teacher tutor lecturer instructor | student pupil
 advise adviser advisor mentor supervise supervisor |
@@ -36,7 +36,7 @@ own owner possess proprietor shareholder stakeholder | belong possession propert
 own owner parent control | subsidiary
 acquire acquirer buy buyer purchase takeover | acquisition
 own acquire buy purchase |
-create creator make maker build builder develop developer produce author write writer design invent compose | creation
+create creator make maker build develop produce author write writer design invent compose | creation
 found founder establish cofounder incorporate | incorporation foundation inception
 manufacture manufacturer make maker produce |
 manage manager boss supervise supervisor oversee | report subordinate
