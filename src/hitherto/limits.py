@@ -51,6 +51,8 @@ PART_NESTING = 8
 CLAIMS_PER_TURN = 1000
 
 QUERY_CHARACTERS = 1_000_000
+# A question for `ask`.
+QUESTION_CHARACTERS = 1000
 
 # A document's key fits a row's source, and a note's subject and topic fit a key.
 DOCUMENT_KEY_BYTES = 500

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import Instant, When
 from hitherto.model.row import Row
@@ -21,7 +22,6 @@ from hitherto.questions.english.words import tidied
 from hitherto.questions.stored import PlanAnswer, StoredReads
 from hitherto.store.handle import Store, known_bound, moment
 
-QUESTION_CHARACTERS = 500
 _READINGS_SHOWN = 10
 _Part = TypeVar("_Part")
 
@@ -63,9 +63,9 @@ def check_question(question: object) -> None:
         raise InvalidInput(
             f"A question must be text that is not blank, not {shown(question)}.", "bad_question"
         )
-    if len(question) > QUESTION_CHARACTERS:
+    if len(question) > limits.QUESTION_CHARACTERS:
         raise InvalidInput(
-            f"The question has {len(question):,} characters; the limit is {QUESTION_CHARACTERS:,}. "
+            f"The question has {len(question):,} characters; the limit is {limits.QUESTION_CHARACTERS:,}. "
             "Ask one thing at a time, or use recall for a long text.",
             "question_too_long",
         )
