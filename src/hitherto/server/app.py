@@ -14,7 +14,7 @@ from hitherto import limits
 from hitherto.access import Gate
 from hitherto.api import Memory
 from hitherto.api.core import store_of
-from hitherto.server import operations, status
+from hitherto.server import files, operations, python_client, status
 from hitherto.server.observing import Metrics, Observed
 from hitherto.server.problems import problem
 from hitherto.server.routes import Routes
@@ -50,6 +50,8 @@ def create_app(
     routes = Routes(app, gate)
     status.add_routes(routes, metrics)
     operations.add_routes(routes)
+    files.add_routes(routes)
+    python_client.add_routes(routes)
     return app
 
 

@@ -15,10 +15,10 @@ _LARGEST_NUMBER = 2**62
 async def chunks(request: Request, most: int) -> AsyncIterator[bytes]:
     stated, size = request.headers.get("content-length", ""), 0
     if stated.isdecimal() and int(stated) > most:
-        raise _too_large(most)
+        raise too_large(most)
     async for chunk in request.stream():
         if (size := size + len(chunk)) > most:
-            raise _too_large(most)
+            raise too_large(most)
         yield chunk
 
 
@@ -80,6 +80,6 @@ def _too_deep() -> InvalidInput:
     return InvalidInput(f"The body is nested over {limits.BODY_NESTING} deep. Flatten it.", "too_deep")
 
 
-def _too_large(most: int) -> InvalidInput:
+def too_large(most: int) -> InvalidInput:
     advice = "Send less at a time, or import a file." if most == limits.BODY_BYTES else "Split the file."
     return InvalidInput(f"The body has over {most:,} bytes. {advice}", "too_large")

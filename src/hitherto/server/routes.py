@@ -15,6 +15,7 @@ from hitherto.access import Caller, Gate, Role
 from hitherto.errors import Error
 from hitherto.server import problems
 from hitherto.server.bodies import parse_object, read_body
+from hitherto.server.streams import Streams
 
 T = TypeVar("T")
 
@@ -53,6 +54,7 @@ class Routes:
         self.app, self.gate = app, gate
         self._readers = ThreadPoolExecutor(_READERS, "hitherto-read")
         self._writers = ThreadPoolExecutor(_WRITERS, "hitherto-write")
+        self.streams = Streams()
 
     def add(self, method: str, path: str, role: Role, handler: Handler, **described: Any) -> None:
         """`handler` runs in a thread, and may raise any `hitherto.Error`. `described` is as for `add_raw`."""
@@ -123,6 +125,7 @@ class Routes:
 
     def close(self) -> None:
         """Wait for the work that has begun."""
+        self.streams.close()
         self._readers.shutdown(cancel_futures=True)
         self._writers.shutdown(cancel_futures=True)
 
