@@ -50,6 +50,15 @@ def store_of(db: Core) -> Store:
     return db._store
 
 
+def is_remote(db: Core) -> bool:
+    """Whether a server holds the store, so that there is no `store_of` it here."""
+    return "_store" not in vars(db)
+
+
+def is_server(location: object) -> bool:
+    return isinstance(location, str) and location.lower().startswith(("http://", "https://"))
+
+
 _Memory = TypeVar("_Memory", bound=Core)
 
 

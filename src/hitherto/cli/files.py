@@ -7,14 +7,14 @@ import json
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
-from hitherto.api.core import store_of
+from hitherto.api.core import is_remote, is_server, store_of
 from hitherto.cli.commands import SOME_REFUSED, Shared, command
 from hitherto.cli.terminal import inert, is_terminal, say
 from hitherto.errors import StoreError
@@ -64,9 +64,13 @@ def import_(shared: Shared, /, file: str, refused: str | None, separator: str | 
 
     options = ImportOptions(separator="\t" if separator in ("tab", r"\t") else separator, **given)
     with _progress_bar(file) as progress:
-        receipt = import_file(
-            lambda: _store(shared, options.dry_run), file, options, refused=refused, progress=progress
-        )
+        if is_server(shared.location):
+            db = shared.open(create=True)
+            receipt = db.import_file(file, **asdict(options), refused=refused, progress=progress)
+        else:
+            receipt = import_file(
+                lambda: _store(shared, options.dry_run), file, options, refused=refused, progress=progress
+            )
     if shared.as_json:
         click.echo(json.dumps(receipt.to_json(), indent=2), err=refused == "-")
     else:
@@ -141,6 +145,8 @@ def export(shared: Shared, /, file: str, form: Format | None, as_known: str | No
         click.echo(json.dumps({"rows": count}))
     elif file != "-":
         say(f"Rows written to {file}: {count:,}.")
+    if is_remote(db):
+        return
     store = store_of(db)
     if form == "csv" and shared.scope is None and set(store.backend.scopes(store.tenant)) - {store.scope}:
         say(

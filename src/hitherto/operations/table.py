@@ -3,7 +3,10 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Annotated, Any, Protocol, TypeVar, get_args
+from functools import wraps
+from typing import Annotated, Any, Protocol, TypeVar, cast, get_args
+
+from hitherto.api.core import is_remote
 
 
 class Reply(Protocol):
@@ -70,10 +73,26 @@ def operation(
     *, writes: bool = False, creates: bool = False, admin: bool = False, local: bool = False
 ) -> Callable[[_Run], _Run]:
     def register(run: _Run) -> _Run:
+        run = run if local else _wherever_the_store_is(run)
         OPERATIONS[run.__name__] = Operation(run.__name__, run, writes, creates, admin, local)
         return run
 
     return register
+
+
+def _wherever_the_store_is(run: _Run) -> _Run:
+    """Given a server's `Memory`, the whole operation runs there, and gives the same reply."""
+
+    @wraps(run)
+    def either(db: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        if not is_remote(db):
+            return run(db, *arguments, **keywords)
+        signature = inspect.signature(run)
+        _, *given = signature.bind(db, *arguments, **keywords).arguments.items()
+        changed = {name: value for name, value in given if value != signature.parameters[name].default}
+        return db._run_operation(run.__name__, changed)
+
+    return cast(_Run, either)
 
 
 # Arguments that many operations share.
