@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from hitherto import backends
 from hitherto.api.conversations import Conversations
+from hitherto.api.core import is_server
 from hitherto.api.documents import Documents
 from hitherto.api.erasure import Erasure
 from hitherto.api.facts import Facts
@@ -40,7 +41,8 @@ def open(
 ) -> Memory:
     """Open the store in a file, or a new one in ":memory:". With `create=False`, the file must exist.
 
-    `key`, or else HITHERTO_KEY, encrypts a new file and opens an encrypted one.
+    `key`, or else HITHERTO_KEY, encrypts a new file and opens an encrypted one. For a server's
+    address, "https://...", it is the API key, or else HITHERTO_API_KEY is.
 
     The last four arguments say how turns become facts, and docs/facts.md explains them. With
     `extractor=False`, turns are stored and recalled but give no facts.
@@ -52,6 +54,11 @@ def open(
         raise InvalidInput(
             f"clock must be a function that returns a datetime, not {shown(clock)}.", "bad_clock"
         )
+    if is_server(location):
+        from hitherto.api.remote import connect
+
+        chosen = {"clock": clock, "embedder": embedder, "extractor": extractor, "vocabulary": vocabulary}
+        return connect(str(location), tenant, key, chosen | {"stages": stages, "forget": forget})
     settings = Settings(extractor, vocabulary, stages, forget)
     backend = backends.connect(os.fspath(location), create=create, key=key_to_open_with(key))
     try:

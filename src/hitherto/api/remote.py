@@ -99,6 +99,12 @@ class RemoteMemory(Memory):
             return decode(first["result"])
 
 
+def connect(url: str, tenant: str, key: str | None, settings: Mapping[str, object]) -> RemoteMemory:
+    if chosen := [name for name, setting in settings.items() if setting is not None]:
+        raise InvalidInput(f"A server has its own {chosen[0]}, set where it is started. Leave it out.", "bad_option")
+    return RemoteMemory(url, tenant, key)
+
+
 def _items(request: ExitStack, lines: Iterator[bytes], parse: Callable[[bytes], Any]) -> Iterator[Any]:
     with request:
         for line in lines:

@@ -15,6 +15,7 @@ from hitherto.cli import (  # noqa: F401
     graph,
     questions,
     rules,
+    serving,
     upkeep,
 )
 from hitherto.cli.commands import add_operations, group
