@@ -15,14 +15,13 @@ from hitherto.errors import Denied, shown
 from hitherto.model.calendar import SECOND
 from hitherto.model.entry import ENTITY, KNOWN, PROVENANCE, RELATION, Act, Entry, act_of, unpack_provenance
 from hitherto.store.handle import RESERVED
+from hitherto.store.policy import POLICY_TENANT
 
 SCHEMA: Final = "change the schema or rules"
 ERASE: Final = "erase"
 BACKDATE: Final = "backdate knowledge"
-POLICY: Final = "change holds or retention"
 
 SCHEMA_PREFIXES: Final = ("relation:", "rule:")
-_POLICY_SCOPE = RESERVED + "policy"
 # A stamp is never before the clock, unless the clock was set back while the write began.
 _CLOCK_STEP = 2 * SECOND
 
@@ -75,6 +74,12 @@ class GuardedBackend:
     def transaction(self, tenant: str) -> Iterator[Any]:
         if not self._rights.writes:
             raise Denied("This key may only read. Use one with the write role.", "forbidden")
+        if tenant == POLICY_TENANT:
+            # No caller can name it, and the store writes there only for those who govern or do erasures.
+            self.check_act(ERASE)
+            with self._backend.transaction(tenant) as own:
+                yield own
+            return
         if tenant != self._rights.tenant:
             raise Denied(f"This key is not working in the tenant {shown(tenant)}.", "forbidden")
         earliest = self._clock() - _CLOCK_STEP
@@ -101,6 +106,8 @@ class GuardedBackend:
 
     def _reaches(self, tenant: str, scope: str) -> bool:
         rights = self._rights
+        if tenant == POLICY_TENANT:
+            return scope == rights.tenant
         # No caller can name a reserved scope, so the store itself is asking for that.
         return tenant == rights.tenant and (rights.scope in (None, scope) or scope.startswith(RESERVED))
 
@@ -133,7 +140,7 @@ class _Transaction:
 
     def log(self, scope: str) -> "_LogWriter":
         self._guard.check_reach(self._tenant, scope)
-        return _LogWriter(self._inner.log(scope), self, scope)
+        return _LogWriter(self._inner.log(scope), self)
 
     def turns(self, scope: str) -> Any:
         self._guard.check_reach(self._tenant, scope)
@@ -159,16 +166,14 @@ class _Transaction:
 
 
 class _LogWriter:
-    def __init__(self, inner: LogWriter, transaction: _Transaction, scope: str) -> None:
-        self._inner, self._transaction, self._scope = inner, transaction, scope
+    def __init__(self, inner: LogWriter, transaction: _Transaction) -> None:
+        self._inner, self._transaction = inner, transaction
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._inner, name)
 
     def append(self, batch: Sequence[tuple[int, bytes, Entry]]) -> None:
         transaction = self._transaction
-        if batch and self._scope == _POLICY_SCOPE:
-            transaction.does(POLICY)
         for _, _, entry in batch:
             if entry[ENTITY].startswith(SCHEMA_PREFIXES) and not _is_the_stores_own(entry):
                 transaction.does(SCHEMA)

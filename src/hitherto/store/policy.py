@@ -1,10 +1,11 @@
-"""A tenant's legal holds and retention periods.
+"""A tenant's legal holds, its retention periods, and the key of its masked turns' ids.
 
 They are kept apart from its facts, in a reserved tenant, so that they take none of its stamps and no export
 or erasure of it meets them.
 """
 
 import json
+import secrets
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -20,7 +21,9 @@ from hitherto.store.handle import COMMON_SCOPE, LATEST, RESERVED, Store, exact_n
 from hitherto.store.turn_fields import read_session
 
 POLICY_TENANT = RESERVED + "policy"
-_HOLD, _RETENTION = "hold", "retention"
+_HOLD, _RETENTION, _KEY = "hold", "retention", "key"
+_ENTITY = "policy"
+_ACT = "change holds or retention"
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,8 @@ def policy_of(store: Store) -> Policy:
 
 
 def hold(store: Store, name: str, entity: str | None, session: str | int | None) -> None:
-    name = _read_name(name)
+    store.needs_admin(_ACT)
+    name = exact_name(name, "hold")
     if entity is not None and session is not None:
         raise InvalidInput("A hold is on an entity or on a session. Set one for each.", "bad_hold")
     if entity is not None and not (entity := within(fold(entity, "entity"), limits.ENTITY_BYTES, "entity")):
@@ -79,7 +83,8 @@ def hold(store: Store, name: str, entity: str | None, session: str | int | None)
 
 
 def lift(store: Store, name: str) -> None:
-    if _put(store, _HOLD, _read_name(name), None) is None:
+    store.needs_admin(_ACT)
+    if _put(store, _HOLD, exact_name(name, "hold"), None) is None:
         raise NotFound(
             f"No hold named {shown(name)} was set here. A hold is lifted in the scope that set it; "
             "db.policy() or `hitherto policy` lists them.",
@@ -93,6 +98,7 @@ def retain(store: Store, days: int | None) -> None:
             f"days must be a whole number from 1 to {limits.RETENTION_DAYS:,}, not {shown(days)}.",
             "bad_limit",
         )
+    store.needs_admin(_ACT)
     _put(store, _RETENTION, "", days)
 
 
@@ -109,8 +115,15 @@ def drop_policy(store: Store, scope: str | None) -> None:
         transaction.commit(transaction.latest_stamp)
 
 
-def _read_name(name: str) -> str:
-    return exact_name(name, "hold")
+def identity_key(store: Store) -> bytes | None:
+    entries = store.backend.log(POLICY_TENANT, store.tenant).entries(_ENTITY, _KEY, "out", LATEST)[2]
+    return next((bytes.fromhex(json.loads(entry[VALUE])[3]) for entry in entries), None)
+
+
+def make_identity_key(store: Store) -> bytes:
+    """The first that is made is the tenant's."""
+    new = secrets.token_hex(16)
+    return bytes.fromhex(_put(store.in_scope(COMMON_SCOPE), _KEY, "", new, replace=False) or new)
 
 
 def _stored(store: Store) -> Iterator[tuple[int, list[Any]]]:
@@ -133,7 +146,7 @@ def _put(store: Store, kind: str, name: str, content: Any, *, replace: bool = Tr
             transaction.eraser(store.tenant).change_entries([(position, None)])
         if content is not None:
             value = json.dumps([*key, content], ensure_ascii=False)
-            row = {"entity": "policy", "relation": kind, "value": value}
+            row = {"entity": _ENTITY, "relation": kind, "value": value}
             entry, _ = Admission(lambda: END_OF_TIME, source="policy").admit(row, stamp)
             transaction.log(store.tenant).append([(0, address(entry), entry)])
         transaction.commit(stamp)
