@@ -10,8 +10,11 @@ from hitherto.model.instant import When
 from hitherto.plans import Plan
 from hitherto.questions.asked import Asked
 from hitherto.questions.stored import PlanAnswer, StoredReads
+from hitherto.store import writing
 
 if TYPE_CHECKING:
+    from hitherto.formats.source import File
+    from hitherto.store.receipt import Receipt
     from hitherto.questions.asking import Asker
 
 # Keyed by a scope's log, which all its views share, so that an index goes when its scope is let go.
@@ -29,6 +32,12 @@ class Questions(Core):
     def answer(self, plan: Plan, *, as_known: When | None = None) -> PlanAnswer:
         """Answer a plan from `hitherto.plans`, as the store knew things at `as_known`."""
         return StoredReads(self._store, as_known).answer(plan)
+
+    def import_labels(self, file: File, *, encoding: str | None = None) -> Receipt:
+        """Load the labels of a graph of ids, as one write. Each line has an id, its label and any aliases."""
+        from hitherto.formats.labels import label_rows
+
+        return writing.write(self._store, label_rows(file, encoding=encoding))
 
     def _asker(self) -> Asker:
         from hitherto.questions.asking import Asker

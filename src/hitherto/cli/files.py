@@ -16,6 +16,7 @@ import click
 
 from hitherto.api.core import is_remote, is_server, store_of
 from hitherto.cli.commands import SOME_REFUSED, Shared, command
+from hitherto.cli.labels import with_labels
 from hitherto.cli.terminal import inert, is_terminal, say
 from hitherto.errors import StoreError
 from hitherto.formats.options import CENTURY_START, Clock, DateNumbers, DateOrder, Ends, ImportOptions
@@ -36,7 +37,7 @@ def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F]
 
 
 @command("import")
-@click.argument("file")
+@click.argument("file", required=False)
 @click.option(
     "--columns",
     metavar="LIST",
@@ -55,6 +56,7 @@ def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F]
 @_choice("--clock", Clock, "With replay, each row is learned at its known column or start.", default="write")
 @click.option("--refused", metavar="FILE", help="Write refused rows here, to be fixed and imported.")
 @click.option("--dry-run", is_flag=True, help="Show what would be recorded, and write nothing.")
+@with_labels
 def import_(shared: Shared, /, file: str, refused: str | None, separator: str | None, **given: Any) -> None:
     """Load facts from CSV, TSV, JSON or JSON Lines, as one write.
 

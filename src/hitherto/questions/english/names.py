@@ -120,7 +120,7 @@ class Names:
 
     def label(self, entity: str) -> str | None:
         labels = [label for label in self._labels.get(entity, ()) if label[0]]
-        return max(labels, key=lambda label: label[1])[2] if labels else None
+        return max(reversed(labels), key=lambda label: label[1])[2] if labels else None
 
     def other_names(self, entity: str) -> list[str]:
         return [text for *_, text in self._labels.get(entity, ())]
