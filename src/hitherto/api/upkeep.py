@@ -56,6 +56,10 @@ def key_to_open_with(key: str | None) -> str | None:
 
 def checked_key(key: object, name: str) -> str:
     # An empty key is most often a secret that failed to load, and SQLite would take it for none at all.
-    if not isinstance(key, str) or not key.strip() or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in key):
+    if (
+        not isinstance(key, str)
+        or not key.strip()
+        or any(c == "\0" or "\ud800" <= c <= "\udfff" for c in key)
+    ):
         raise InvalidInput(f"{name} must be text that is not blank. For no encryption, give none.", "bad_key")
     return key

@@ -169,7 +169,9 @@ class _Scope:
                 if position not in filed or not address(entry).startswith(filed[position]):
                     self._report("wrong_address", f"the row at position {position} does not match its id")
                 if not BEFORE_ALL < entry[KNOWN] <= stamp:
-                    self._report("wrong_stamp", f"the row at position {position} has a stamp that no write took")
+                    self._report(
+                        "wrong_stamp", f"the row at position {position} has a stamp that no write took"
+                    )
             self._check_evidence([entry for _, entry in page if entry[EVIDENCE]])
             self.found.checked["rows"] += len(page)
             after = page[-1][0]
@@ -255,4 +257,6 @@ def _matches_its_id(turn: Turn, said_together: int) -> bool:
     if turn.message_id is not None:
         return turn.id == identity.address("id", turn.session, turn.message_id)
     content = identity.address("dated", turn.session, *identity.wording(turn), turn.at.micros)
-    return not turn.dated or any(turn.id == identity.address(content, nth + 1) for nth in range(said_together))
+    return not turn.dated or any(
+        turn.id == identity.address(content, nth + 1) for nth in range(said_together)
+    )
