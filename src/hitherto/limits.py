@@ -81,6 +81,9 @@ STRANGER_RATE = 100
 # Uploads and exports that run at once.
 STREAMS = 16
 
+# The most that an agent may raise a tool's budget to.
+TOOL_REPLY_TOKENS = 20_000
+
 # Reads of the graph: seeds or relations named, hops, entities or rows in a reply, and rows read at once.
 GRAPH_KEYS = 1000
 GRAPH_HOPS = 32

@@ -9,7 +9,7 @@ from hitherto.backends.base import Backend
 from hitherto.memory.conversations import ConversationMemory
 from hitherto.memory.settings import Settings
 from hitherto.providers.models import EmbedderSpec, embedder_for
-from hitherto.store.handle import Store, exact_name
+from hitherto.store.handle import COMMON_SCOPE, Store, exact_name
 
 _SCOPES_KEPT = 1024
 
@@ -66,6 +66,13 @@ def written_by(db: _Memory, by: str) -> _Memory:
     """A view whose writes carry `by`, for a door that knows who is calling."""
     view = copy(db)
     view._store, view._owns_backend = db._store.written_by(by), False
+    return view
+
+
+def common_view(db: _Memory) -> _Memory:
+    """A view of the common scope of the same tenant, for a door that knows that its caller may reach it."""
+    view = copy(db)
+    view._store, view._owns_backend = db._store_in(COMMON_SCOPE).written_by(db._store.by), False
     return view
 
 

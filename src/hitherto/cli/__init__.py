@@ -5,6 +5,7 @@ import sys
 
 # Importing one of these registers its commands, and how its replies are shown.
 from hitherto.cli import (  # noqa: F401
+    agents,
     beliefs,
     conversations,
     documents,

@@ -15,6 +15,7 @@ from typing import Any, Literal, Union, get_args, get_origin
 import click
 
 import hitherto
+from hitherto.cli.project import AUTO, project_scope
 from hitherto.cli.terminal import say
 from hitherto.operations import OPERATIONS
 from hitherto.operations.table import Argument, Operation, Reply
@@ -45,9 +46,10 @@ class Shared:
 
     def open(self, *, create: bool, **models: Any) -> hitherto.Memory:
         """The store in the chosen scope. It is closed when the command ends."""
+        scope = project_scope() if self.scope == AUTO else self.scope
         db = hitherto.open(self.location, self.tenant, create=create, **models)
         click.get_current_context().call_on_close(db.close)
-        return db if self.scope is None else db.scope(self.scope)
+        return db if scope is None else db.scope(scope)
 
     def reply(self, reply: Reply) -> None:
         """Print a reply, and end with the status that it calls for."""
@@ -76,7 +78,7 @@ class _Command(click.Command):
                 show_default=True, show_envvar=True, help="The store.",
             ),
             click.Option(["--tenant"], default="default", metavar="NAME", help="The tenant to work in."),
-            click.Option(["--scope"], metavar="NAME", help="One end user or project of the tenant."),
+            click.Option(["--scope"], metavar="NAME", help="One end user or project. auto is this Git project."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
         ]  # fmt: skip
 

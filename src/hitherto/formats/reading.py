@@ -7,6 +7,7 @@ from itertools import chain, islice
 from typing import Any
 
 from hitherto.errors import FileError
+from hitherto.formats import memory_graph
 from hitherto.formats.columns import ColumnFinder
 from hitherto.formats.json_records import WRAPPERS, read_items
 from hitherto.formats.json_stream import LINES_SUFFIXES, Malformed, is_json, read_json
@@ -63,6 +64,9 @@ class FileRows:
         if first and isinstance(first[0][1], dict) and first[0][1].keys() >= _EXPORT_KEYS:
             self.dump = self._dumped(chain(first, items))
             return iter(())
+        if first and memory_graph.is_memory_graph(first[0][1]):
+            self.say(memory_graph.NOTE)
+            return read_items(source.name, memory_graph.as_facts(chain(first, items)), finder)
         return read_items(source.name, chain(first, items), finder)
 
     def _dumped(self, items: Iterator[tuple[int, Any]]) -> Iterator[dict[str, Any]]:

@@ -1,6 +1,6 @@
 """What a recall returns. It echoes the instants under which it sees the same turns again."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias
 
@@ -150,6 +150,11 @@ class Recall:
             "as_of": str(self.as_of),
             "as_known": str(self.as_known),
         }
+
+
+def answering_facts(found: Recall) -> Sequence[Fact]:
+    """Of the facts, those that answer the query itself."""
+    return found._briefing.answers
 
 
 def keyword_note(cause: str) -> str:

@@ -1,15 +1,15 @@
 """A listening server, from its socket to its last request."""
 
-import socket
 from collections.abc import Iterable
 from typing import Any
 
 import uvicorn
 
-from hitherto.access import Keys, is_loopback
+from hitherto.access import Keys
+from hitherto.access.listening import address_of, listen
 from hitherto.api import Memory
 from hitherto.api.core import store_of
-from hitherto.errors import Denied, InvalidInput, shown
+from hitherto.errors import InvalidInput
 from hitherto.server.app import create_app
 
 # How long a stopping server waits for replies to be taken. A write that has begun is always finished.
@@ -32,12 +32,6 @@ class Server:
         **options: Any,
     ) -> None:
         self.needs_keys = Keys(store_of(db)).required
-        if not (self.needs_keys or is_loopback(host)):
-            raise Denied(
-                f"This store has no keys, so anyone who reached {shown(host)} could read and erase it. "
-                "Make one with `hitherto key create NAME`, or listen on 127.0.0.1.",
-                "no_keys",
-            )
         self.app = create_app(db, origins=origins, **options)
         config = uvicorn.Config(
             self.app,
@@ -57,9 +51,8 @@ class Server:
         except OSError as why:
             raise InvalidInput(f"Can't use the certificate and its key: {why}.", "bad_option") from None
         self._uvicorn = uvicorn.Server(config)
-        self._socket = _listen(host, port)
-        name = f"[{host}]" if ":" in host else host
-        self.url = f"http{'s' * bool(certificate)}://{name}:{self._socket.getsockname()[1]}"
+        self._socket = listen(db, host, port)
+        self.url = f"http{'s' * bool(certificate)}://{address_of(self._socket, host)}"
 
     def run(self) -> None:
         """Answer until `stop`, Ctrl-C or SIGTERM, and then finish the requests that have begun."""
@@ -68,14 +61,3 @@ class Server:
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as why:
-        raise InvalidInput(
-            f"Can't listen on {host} port {port}: {why.strerror}. Give another --host or --port.",
-            "cannot_listen",
-        ) from None
