@@ -33,6 +33,7 @@ def exported(db, folder):
 def store(lasting_url, clock):
     with hitherto.open(lasting_url, clock=clock, embedder=Toy()) as db:
         yield db
+        assert db.verify().damage == []
 
 
 @pytest.fixture
@@ -195,6 +196,65 @@ def test_sending_a_masked_turn_again_does_not_restore_it(db, given):
     assert (receipt.duplicate, receipt.refused) == (1, 0)
     assert stored(db) == ["I work at ███████. I drink tea. Call ████████████."]
     assert "tea" in [fact.value for fact in db.facts()]
+
+
+@pytest.mark.parametrize("at", ["2024-01-01", None])
+def test_no_id_is_left_against_which_a_guess_of_masked_words_could_be_tested(store, tmp_path, at):
+    store.remember("I work at Birch.", at="2020-01-01", session="earlier")
+    store.remember("I work at Larch. I'm a vegetarian. My PIN is 4821.", at=at)
+    turn = next(store.turns("default"))
+    ids = {turn.id, *(each.id for each in store.decisions("default"))}
+    ids |= {each.id for each in store.log() if turn.id in (each.evidence or "")}
+    store.erase(value="4821")
+    assert [id_ for id_ in ids if id_ in exported(store, tmp_path)] == []
+    before = said(store), story(store)
+    store.reprocess()
+    assert (said(store), story(store)) == before
+    assert "Birch" in str(store.explain("Larch").to_json())
+
+
+def test_a_store_that_was_imported_knows_a_masked_turn_and_the_first_tells_it_from_one_like_it(db, tmp_path):
+    db.remember("Call 4821.", at="2024-01-01")
+    db.erase(value="4821")
+    db.export(tmp_path / "all.jsonl")
+    with hitherto.open(":memory:", embedder=False) as copy:
+        copy.import_file(tmp_path / "all.jsonl")
+        copy.remember(user("Call 4821.", "Thanks."), at="2024-01-01")
+        assert stored(copy) == ["Call ████.", "Thanks."]
+    assert db.remember("Call 9999.", at="2024-01-01").recorded == 1
+
+
+DOCUMENT = "# Team\n\nWe ship weekly.\n\n## Zorvane's duties\n\nAsk Zorvane.\n\nowner:: [[Zorvane]]\n"
+
+
+def test_a_document_goes_in_all_its_versions_and_a_session_of_its_name_stays(store, traces):
+    store.put_document("team.md", DOCUMENT, at="2024-01-01")
+    store.put_document("team.md", DOCUMENT.replace("Ask", "Call"), at="2024-02-01")
+    store.put_document("other.md", "We ship weekly.", at="2024-01-01")
+    store.remember("Hello.", session="team.md")
+    store.erase(document="team.md")
+    assert traces("zorvane") == set()
+    assert ([each.key for each in store.documents()], stored(store, "team.md")) == (["other.md"], ["Hello."])
+    assert store.put_document("team.md", DOCUMENT).outcome == "new"
+
+
+def test_a_name_leaves_documents_and_notes_which_stay_readable(store, traces):
+    store.put_document("team.md", DOCUMENT, at="2024-01-01")
+    store.put_document("people/zorvane.md", "Desk 2.", at="2024-01-01")
+    store.note("api", "style", "Use REST.", reason="Zorvane asked.", author="Zorvane")
+    store.erase(entity="zorvane")
+    store.erase(value="2")
+    store.erase(until="2030")
+    assert store.put_document("team.md", DOCUMENT).outcome == "unchanged"
+    assert traces("zorvane") == set()
+    assert [store.document(each.key).text for each in store.documents()] == [
+        "Desk █.",
+        DOCUMENT.replace("Zorvane", "█" * 7),
+    ]
+    [note] = store.notes()
+    assert (note.text, note.reason) == ("Use REST.", "███████ asked.")
+    store.erase(document=note.key)
+    assert store.notes() == []
 
 
 def test_an_erased_session_or_entity_can_be_stored_again(db):

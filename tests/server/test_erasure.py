@@ -1,7 +1,7 @@
 def test_only_an_admin_erases_or_holds_and_a_hold_binds_them_too(served):
     served.db.scope("u").remember("I work at Zorvane.", at="2024-01-01")
     writer = served.http(served.key("write", name="w", scope="u"))
-    admin = served.http(served.key("admin", name="a", scope="u"))
+    admin = served.http(served.key("admin", name="a"), x_scope="u")
     for name, body in (("erase", {"value": "zorvane"}), ("hold", {"name": "x"}), ("retain", {"days": 1})):
         assert writer.post(f"/v1/{name}", json=body).status_code == 403
     assert writer.post("/v1/work", json={}).status_code == 200

@@ -114,7 +114,7 @@ class ConversationMemory:
         return result
 
     def work(self, store: Store, result: Processed | None = None) -> Work:
-        return Work(store, self.settings, result or Processed(), partial(self._erased, store.scope))
+        return Work(store, self.settings, result or Processed(), partial(self._erased, store))
 
     def eraser(self, store: Store) -> Eraser:
         from hitherto.memory.forgetting.eraser import Eraser
@@ -127,10 +127,13 @@ class ConversationMemory:
 
         return Expiry(self.eraser)
 
-    def _erased(self, scope: str, masked_turns: list[int]) -> None:
+    def _erased(self, store: Store, masked_turns: list[int]) -> None:
+        from hitherto.memory.forgetting.keying import key_ids
+
+        key_ids(store, masked_turns)
         if "_indexes" in vars(self):
-            self._indexes.drop(scope)
-        self._embed_again(scope, masked_turns)
+            self._indexes.drop(store.scope)
+        self._embed_again(store.scope, masked_turns)
 
     def _embed_again(self, scope: str, turns: list[int]) -> None:
         # If the model is down they keep their zeros, which hold nothing of what was erased.

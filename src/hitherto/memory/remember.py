@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from hitherto.backends.decisions import Job
 from hitherto.backends.turns import TurnWriter
 from hitherto.errors import InvalidInput, shown
-from hitherto.memory.identity import address, overlap, says_the_same, stated_ids, wording
+from hitherto.memory.identity import address, is_keyed, keyed, overlap, says_the_same, stated_ids, wording
 from hitherto.memory.messages import Said, read_message
 from hitherto.memory.outcomes import Processed
 from hitherto.model.calendar import SECOND
 from hitherto.model.instant import UNKNOWN, Instant
 from hitherto.model.turn import MASK, Turn
 from hitherto.store.handle import Store
+from hitherto.store.policy import identity_key
 from hitherto.store.receipt import Receipt, Tally
 from hitherto.store.turn_fields import read_metadata, read_session, read_time
 from hitherto.store.writing import conclude
@@ -72,6 +73,7 @@ def store_messages(store: Store, call: Call, *, extracts: bool) -> tuple[Receipt
     packed: dict[str, Packed] = {part.said.text: pack(part.said.text) for part in parts} if large else {}
     with store.write() as current:
         writer = current.transaction.turns(store.scope)
+        parts = _as_masked(store, writer, name, parts)
         new, ids = _new_turns(writer, name, parts, Instant(current.stamp), tally)
         writer.append([(turn, packed.get(turn.text) or pack(turn.text)) for _, turn in new])
         numbers = writer.numbers(ids)
@@ -105,6 +107,27 @@ def _read(
     return [_Part(index, said, id_) for (index, said), id_ in zip(call, ids, strict=True)]
 
 
+def _as_masked(store: Store, writer: TurnWriter, session: str, parts: list[_Part]) -> list[_Part]:
+    """The parts, of which each that was stored and then masked has the keyed id of its turn."""
+    hashed = {part.id: part.said for part in parts if part.id and part.said.message_id is None}
+    if not hashed:
+        return parts
+    key, ids = identity_key(store), {}
+    if key:
+        ours = {keyed(id_, key): id_ for id_ in hashed}
+        ids = {ours[id_]: id_ for id_ in writer.numbers(list(ours))}
+    # An export carries no key. A turn that came in one is known by its time and the words that are left.
+    last = writer.last_of_session(session, len(parts))
+    if foreign := [turn for turn in last if is_keyed(turn.id) and not (key and is_keyed(turn.id, key))]:
+        known = {*ids, *writer.numbers(list(hashed))}
+        for turn in foreign:
+            alike = (id_ for id_, said in hashed.items() if said.at == turn.at and says_the_same(turn, said))
+            if found := next((id_ for id_ in alike if id_ not in known), None):
+                ids[found] = turn.id
+                known.add(found)
+    return [part._replace(id=ids[part.id]) if part.id in ids else part for part in parts]
+
+
 def _new_turns(
     writer: TurnWriter, session: str, parts: list[_Part], stamp: Instant, tally: Tally
 ) -> tuple[list[tuple[int, Turn]], list[str]]:
@@ -135,7 +158,7 @@ def _repeated(writer: TurnWriter, session: str, parts: list[_Part]) -> list[Turn
     if all(part.id for part in parts):
         return []
     last = writer.last_of_session(session, len(parts))
-    masked = [turn for turn in last if MASK in turn.text]
+    masked = [turn for turn in last if MASK in turn.text or is_keyed(turn.id)]
     sent = (next((turn for turn in masked if says_the_same(turn, part.said)), part.said) for part in parts)
     length = overlap([wording(turn) for turn in last], list(map(wording, sent)))
     return last[len(last) - length :]

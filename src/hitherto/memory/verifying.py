@@ -252,7 +252,8 @@ class _Scope:
 
 def _matches_its_id(turn: Turn, said_together: int) -> bool:
     """True too where the id can't be worked out again: for an undated turn, or one that was masked."""
-    if any(MASK in (text or "") for text in (turn.text, turn.speaker, turn.session, turn.message_id)):
+    labels = turn.speaker, turn.session, turn.message_id
+    if identity.is_keyed(turn.id) or any(MASK in (text or "") for text in (turn.text, *labels)):
         return True
     if turn.message_id is not None:
         return turn.id == identity.address("id", turn.session, turn.message_id)

@@ -62,8 +62,7 @@ def all_turns(store: Store, session: str | None = None) -> Iterator[StoredTurn]:
 class Holds:
     """The legal holds on one scope."""
 
-    def __init__(self, store: Store) -> None:
-        holds = policy_of(store).holds_on(store.scope)
+    def __init__(self, holds: Iterable[Hold]) -> None:
         self._holds = [(hold, Mentions(filter(None, [hold.entity]))) for hold in holds]
 
     def on_turn(self, turn: Turn) -> Hold | None:
@@ -93,9 +92,9 @@ def refuse_under(hold: Hold | None) -> None:
 class Erasure:
     """The changes to one scope's rows and turns. Asking for one that a hold covers raises `OnHold`."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, *, heeds_holds: bool = True) -> None:
         self._store = store
-        self.holds = Holds(store)
+        self.holds = Holds(policy_of(store).holds_on(store.scope) if heeds_holds else ())
         # What is stored, and what takes its place: rows by position, and turns by id.
         self.rows: dict[int, tuple[Entry, Entry | None]] = {}
         self.turns: dict[str, tuple[StoredTurn, Turn | None]] = {}

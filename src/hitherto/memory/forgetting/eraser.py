@@ -23,7 +23,7 @@ _QUOTED = 80
 class Eraser:
     """`changed` is told of each scope that an erasure has changed, with the turns that were masked."""
 
-    def __init__(self, store: Store, settings: Settings, changed: Callable[[str, list[int]], None]) -> None:
+    def __init__(self, store: Store, settings: Settings, changed: Callable[[Store, list[int]], None]) -> None:
         self._store, self._settings, self._changed = store, settings, changed
 
     def erase(self, target: Target, *, all_scopes: bool = False, dry_run: bool = False) -> ErasureReceipt:
@@ -45,7 +45,7 @@ class Eraser:
             if target.scope or target.tenant:
                 drop_policy(store, target.scope)
             for scope, turns in changed.items():
-                self._changed(scope, turns)
+                self._changed(store.in_scope(scope), turns)
         return receipt
 
     def expire(self, cutoff: int) -> ErasureReceipt:
@@ -87,10 +87,10 @@ class Eraser:
         receipt: ErasureReceipt,
     ) -> dict[str, list[int]]:
         # A hold that was set here would go with the rest, so it must be lifted first, whatever it covers.
-        holds = policy_of(self._store).holds
-        refuse_under(next((hold for hold in holds if target.scope in (None, hold.scope)), None))
+        policy = policy_of(self._store)
+        refuse_under(next((hold for hold in policy.holds if target.scope in (None, hold.scope)), None))
         for store in map(self._store.in_scope, scopes):
-            wider = Holds(store)
+            wider = Holds(policy.holds_on(store.scope))
             for _, entry in all_entries(store):
                 refuse_under(wider.on_row(entry))
                 receipt.rows += 1

@@ -51,6 +51,10 @@ class Request(NamedTuple):
         return Record(self.id, self.turn, self.said, stamp, self.keys, None, encode(self[4:]))
 
 
+def request_id(turn: str, start: int) -> str:
+    return short_id(turn, "forget", start)
+
+
 def all_records(store: Store) -> Iterator[Record]:
     reader, after = store.backend.decisions(store.tenant, store.scope), ""
     while page := reader.page(after, PAGE):
@@ -69,7 +73,7 @@ def file_requests(
         # Only the person can ask, not an agent or a quoted rumour.
         if turn.role == "user" and authority_of(turn) >= FIRST_PARTY:
             for asked in extraction.forget:
-                id_, speaker = short_id(turn.id, "forget", asked.span.start), turn.speaker or turn.role
+                id_, speaker = request_id(turn.id, asked.span.start), turn.speaker or turn.role
                 if not records.get([id_]):
                     body = asked.target, speaker, turn.session, asked.span.start, asked.sure
                     request = Request(id_, number, turn.at.micros, frozenset([DUE]), *body)
