@@ -1,0 +1,1 @@
+"""Snapshots: a source's whole content at one date, of which only the difference is written."""
