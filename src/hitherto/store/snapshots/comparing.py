@@ -20,7 +20,7 @@ _PRECISION_BITS = 3
 
 
 class Listed(NamedTuple):
-    """A row of the snapshot. One that is undated has no start yet."""
+    """A row of the snapshot. One that is undated has an unknown start until it is given one."""
 
     place: int
     entry: Entry
@@ -57,14 +57,14 @@ class Comparison:
         for statement, versions in old.items():
             if statement not in new and not is_spared(statement[0][0]):
                 absent.setdefault(statement[0], []).append(max(versions, key=_end))
+        starts = (row[AT] for rows in new.values() for row in rows.values() if self._holds(row))
+        holder_since = max(starts, default=None) if one_valued else None
         for statement, contents in new.items():
             rows = list(contents.values())
             if statement not in old:
-                yield from self._arrival(rows, absent.get(statement[0], []))
+                yield from self._arrival(rows, absent.get(statement[0], []), holder_since)
             elif contents.keys() != set(map(_content, old[statement])):
                 yield Step("corrected", rows, old[statement][0])
-        starts = (row[AT] for rows in new.values() for row in rows.values() if self._holds(row))
-        holder_since = max(starts, default=None) if one_valued else None
         for rows in absent.values():
             for row in rows:
                 yield from self._departure(row, holder_since)
@@ -76,7 +76,7 @@ class Comparison:
         # A term that an earlier snapshot ended by leaving it out can't go missing again.
         return row[UNTIL] is None or row[UNTIL] != row[SEEN] or bool(row[FLAGS] & e.THROUGH)
 
-    def _arrival(self, rows: list[Entry], absent: list[Entry]) -> Iterator[Step]:
+    def _arrival(self, rows: list[Entry], absent: list[Entry], holder_since: int | None) -> Iterator[Step]:
         """A new statement, which takes the place of the absent terms of its value that it overlaps."""
         start, end = rows[0][AT], max(map(_end, rows))
         replaced = []
@@ -84,15 +84,14 @@ class Comparison:
             absent.remove(term)
             if term[AT] <= self._previous < start and self._missing == "end":
                 # It began since the source last spoke, so it is a new term and no correction.
-                if self.is_at_stake(term):
-                    yield Step("ended", [self._ended(term, rows[0])], term)
+                yield from self._departure(term, holder_since, successor=rows[0])
             else:
                 replaced.append(term)
         yield Step("corrected", rows, replaced[0]) if replaced else Step("added", rows)
         yield from (Step("withdrawn", [], term) for term in replaced[1:])
 
-    def _departure(self, row: Entry, holder_since: int | None) -> Iterator[Step]:
-        vanished = holder_since is None
+    def _departure(self, row: Entry, holder_since: int | None, successor: Entry | None = None) -> Iterator[Step]:
+        vanished = holder_since is None and successor is None
         # Ended, a later value would still hide the one that the snapshot says has held all along.
         if holder_since is not None and row[AT] >= holder_since:
             yield Step("withdrawn", [], row)
@@ -101,7 +100,7 @@ class Comparison:
         elif self._missing == "withdraw" or row[AT] >= self._date:
             yield Step("withdrawn", [], row, vanished)
         else:
-            yield Step("ended", [self._ended(row, None)], row, vanished)
+            yield Step("ended", [self._ended(row, successor)], row, vanished)
 
     def _ended(self, row: Entry, successor: Entry | None) -> Entry:
         until, precision = self._date, int(self._effective.precision)

@@ -91,8 +91,8 @@ class Difference:
             )
         if self._is_suspect():
             why = (
-                f"{self._vanished:,} of the {self._at_stake:,} rows of {shown(snapshot.source)} would vanish, "
-                "so the snapshot may be cut short or keyed differently. "
+                f"{self._vanished:,} of the {self._at_stake:,} rows of {shown(snapshot.source)} would "
+                "vanish, so the snapshot may be cut short or keyed differently. "
                 "If it is right, pass --allow-vanishing (allow_vanishing=True)."
             )
             if not snapshot.dry_run:
@@ -128,7 +128,7 @@ class Difference:
             return
         elif not stored:
             # What something is first called is also its name for the times before.
-            listed = [Listed(row.place, starting(row.entry, Instant(UNKNOWN)), False) for row in listed]
+            listed = [row._replace(undated=False) for row in listed]
         if is_unchanged(listed, stored):
             return
         declared = self._constraints.cardinality(relation, as_known=self._stamp)
