@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
 
 from hitherto.api.core import Core
 from hitherto.formats.options import (
@@ -14,7 +15,12 @@ from hitherto.formats.options import (
     Ends,
     ImportOptions,
 )
+from hitherto.model.assertion import Assertion
 from hitherto.model.instant import When
+from hitherto.store.snapshots import syncing
+from hitherto.store.snapshots.comparing import Missing
+from hitherto.store.snapshots.options import Snapshot
+from hitherto.store.snapshots.receipt import SyncReceipt
 
 if TYPE_CHECKING:
     from hitherto.formats.exporting import Format
@@ -55,6 +61,27 @@ class Files(Core):
             encoding=encoding, source=source, known=known, clock=clock, dry_run=dry_run,
         )  # fmt: skip
         return import_file(lambda: self._store, file, options, refused=refused, progress=progress)
+
+    def sync(
+        self,
+        rows: Iterable[Mapping[str, Any] | Assertion],
+        *,
+        source: str,
+        effective: When | None = None,
+        missing: Missing = "end",
+        known: When | None = None,
+        allow_vanishing: bool = False,
+        dry_run: bool = False,
+    ) -> SyncReceipt:
+        """Take `rows` as all that `source` says on the date `effective`, and write only what has changed.
+
+        A stored row of that source which is absent ends then, or is withdrawn with `missing="withdraw"`.
+        """
+        snapshot = Snapshot(
+            source=source, effective=effective, missing=missing, known=known,
+            allow_vanishing=allow_vanishing, dry_run=dry_run,
+        )  # fmt: skip
+        return syncing.sync(self._store, rows, snapshot)
 
     def export(self, file: File, *, format: Format | None = None, as_known: When | None = None) -> int:
         """Write the whole log as JSON Lines, or the rows that stand as CSV. Returns the number of rows."""

@@ -41,3 +41,5 @@ class Unreadable(NamedTuple):
 
     error: InvalidInput
     origin: tuple[str, int] | None = None
+    # Those of its entity, relation and value that could be read.
+    fields: dict[str, str] | None = None

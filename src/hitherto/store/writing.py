@@ -39,7 +39,7 @@ def write(
         if replay:
             stamp = file_at_own_stamps(stream, current, admission, filing, tally)
         else:
-            stamp = current.stamp if received is None else _backdated(received, current)
+            stamp = current.stamp if received is None else backdated(received, current)
             filing.file(_admitted(stream, stamp, admission, tally), stamp)
         filing.flush()
         return conclude(current, tally, current.transaction.count_added(), stamp, dry_run=dry_run)
@@ -77,7 +77,7 @@ def _admitted(rows: Iterator[object], stamp: int, admission: Admission, tally: T
     tally.rows = index + 1
 
 
-def _backdated(received: Instant, current: Write) -> int:
+def backdated(received: Instant, current: Write) -> int:
     """The first free stamp in the period that `received` names."""
     latest = current.transaction.latest_stamp
     stamp = max(received.micros, latest + 1)
