@@ -1,0 +1,116 @@
+"""Parquet files, and pandas, Polars and Arrow tables, as records. A record's line is its row, from 1."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from datetime import datetime, time
+from itertools import count
+from typing import Any, TypeAlias
+
+from hitherto.errors import FileError
+from hitherto.formats.columns import ColumnFinder
+from hitherto.formats.grid import Unusable, cell_text, record
+from hitherto.formats.records import Header, Record
+from hitherto.formats.source import Packed
+
+# Some rows of each column, with the name of the column's type.
+_Batch: TypeAlias = list[tuple[list[Any], object]]
+
+_BATCH_ROWS = 4096
+_SHORT_FLOATS = ("float32", "float")
+_MIDNIGHT = time()
+
+
+def library_of(frame: object) -> str | None:
+    """Told by name, so that none of these libraries is imported unless its frame is given."""
+    kinds = {(kind.__module__.partition(".")[0], kind.__name__) for kind in type(frame).__mro__}
+    known = {("pandas", "DataFrame"), ("polars", "DataFrame"), ("polars", "LazyFrame"), ("pyarrow", "Table")}
+    return next((library for library, _ in kinds & known), None)
+
+
+def read_frame(name: str, frame: Any, finder: ColumnFinder) -> Iterator[Record]:
+    library = library_of(frame)
+    if library == "pyarrow":
+        return _records(name, frame.column_names, _of_arrow(frame.to_batches(_BATCH_ROWS)), finder)
+    if library == "polars":
+        frame = frame.lazy().collect()
+        batches = ([(col.to_list(), col.dtype) for col in part] for part in frame.iter_slices(_BATCH_ROWS))
+        return _records(name, frame.columns, batches, finder)
+    if levels := [level for level in frame.index.names if level is not None and level not in frame.columns]:
+        frame = frame.reset_index(levels)
+    names = [" ".join(map(str, each)).strip() if isinstance(each, tuple) else str(each) for each in frame.columns]
+    return _records(name, names, _of_pandas(frame), finder)
+
+
+def read_parquet(file: Packed, finder: ColumnFinder) -> Iterator[Record]:
+    try:
+        import pyarrow
+        from pyarrow import parquet
+    except ImportError:
+        raise FileError(
+            f"{file.name} is a Parquet file. To read it: pip install 'hitherto[parquet]'", "missing_extra"
+        ) from None
+
+    def damaged(why: Exception) -> FileError:
+        return FileError(f"Can't read {file.name} as Parquet ({why}). Get it again.", "bad_parquet")
+
+    def batches() -> Iterator[_Batch]:
+        try:
+            yield from _of_arrow(table.iter_batches(_BATCH_ROWS))
+        except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as why:
+            raise damaged(why) from None
+
+    try:
+        table = parquet.ParquetFile(file.stream)
+    except (pyarrow.ArrowException, OSError) as why:
+        raise damaged(why) from None
+    return _records(file.name, table.schema_arrow.names, batches(), finder)
+
+
+def _of_arrow(batches: Any) -> Iterator[_Batch]:
+    for batch in batches:
+        yield [(_in_microseconds(column).to_pylist(), column.type) for column in batch.columns]
+
+
+def _in_microseconds(column: Any) -> Any:
+    """Python has no type for a nanosecond."""
+    import pyarrow
+
+    if pyarrow.types.is_timestamp(column.type) and column.type.unit == "ns":
+        return column.cast(pyarrow.timestamp("us", column.type.tz), safe=False)
+    return column
+
+
+def _of_pandas(frame: Any) -> Iterator[_Batch]:
+    for first in range(0, len(frame), _BATCH_ROWS):
+        yield [
+            ([None if absent else _plain(cell) for cell, absent in zip(col.tolist(), col.isna(), strict=True)], col.dtype)
+            for _, col in frame.iloc[first : first + _BATCH_ROWS].items()
+        ]
+
+
+def _plain(cell: Any) -> object:
+    if type(cell).__name__ == "Period":
+        return str(cell)
+    return cell.item() if type(cell).__module__ == "numpy" and not cell.ndim else cell
+
+
+def _records(name: str, names: list[str], batches: Iterator[_Batch], finder: ColumnFinder) -> Iterator[Record]:
+    if finder.in_order:
+        rest = (f"column {place + 1}" for place in range(len(finder.in_order), len(names)))
+        names = [*finder.in_order, *rest][: len(names)]
+    if not finder.is_header(names):
+        raise finder.not_found(name, names)
+    finder.check(name, names)
+    header = Header(tuple(names))
+    rows = (row for batch in batches for row in zip(*(_texts(*column) for column in batch), strict=True))
+    return (record(line, header, cells) for line, cells in zip(count(1), rows, strict=False))
+
+
+def _texts(values: list[Any], kind: object) -> list[str | Unusable]:
+    moments = [value for value in values if isinstance(value, datetime)]
+    # Frames keep a date as its midnight.
+    if moments and all(moment.tzinfo is None and moment.time() == _MIDNIGHT for moment in moments):
+        values = [value.date() if isinstance(value, datetime) else value for value in values]
+    digits = 7 if str(kind).lower() in _SHORT_FLOATS else 15
+    return [value if type(value) is str else cell_text(value, digits) for value in values]
