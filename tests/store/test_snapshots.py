@@ -199,7 +199,9 @@ def random_snapshot(chance, today):
                 until = chance.choice([None, None, None, 12, today - 1, today, today + 9])
                 if None not in (at, until) and until <= at:
                     until = None
-                rows.append(prop(entity, relation, value, at and day(at), until=until and day(until), names=is_edge))
+                rows.append(
+                    prop(entity, relation, value, at and day(at), until=until and day(until), names=is_edge)
+                )
                 if (at or 0) <= today < (until or 999):
                     values.add(value)
     return rows, holding
@@ -210,7 +212,12 @@ def test_as_known_after_each_snapshot_its_date_has_exactly_its_rows(db, seed):
     chance = random.Random(seed)
     db.declare("ceo", cardinality="one")
     db.declare("tag", cardinality="many")
-    db.add([edge("acme", "director", "z", "2020", source="gazette"), prop("other", "status", "z", source="gazette")])
+    db.add(
+        [
+            edge("acme", "director", "z", "2020", source="gazette"),
+            prop("other", "status", "z", source="gazette"),
+        ]
+    )
     others = [row.id for row in db.log()]
     today, expected = 20, []
     for _ in range(20):

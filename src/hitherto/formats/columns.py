@@ -13,6 +13,7 @@ from hitherto.formats.records import OWN_PREFIX
 
 REQUIRED = ("entity", "relation", "value")
 _ENDS = ("until", "through")
+_SET_BY_A_SNAPSHOT = ("source", "seen", "planned")
 
 # For each field, its names from best to worst. Two columns with equally good names are ambiguous.
 _NAMES = {
@@ -78,6 +79,9 @@ class ColumnFinder:
         self._options = options
         # `in_order` names every column of a file that needs no header; `_mapped` names some by their header.
         self.in_order, self._mapped = _parse(options.columns)
+        for field in ("at", *_ENDS):
+            if column := getattr(options, field):
+                self._mapped[key_of(column)] = field
 
     def is_header(self, cells: Sequence[str]) -> bool:
         keys = set(map(key_of, cells))
@@ -86,6 +90,9 @@ class ColumnFinder:
         named = {_FIELDS[key][0] for key in keys - self._mapped.keys() if key in _FIELDS}
         named.update(_FIELDS[name][0] for key, name in self._mapped.items() if key in keys)
         return named >= set(REQUIRED) or (keys >= {"source", "target"} and "relation" in named)
+
+    def asks_for(self, name: str) -> bool:
+        return key_of(name) in self._mapped or key_of(name) in _FIELDS
 
     def check(self, file: str, names: Sequence[str]) -> None:
         """Raise now, before any row is read, if a header is ambiguous."""
@@ -117,6 +124,8 @@ class ColumnFinder:
             ranked = {f: found for f, found in ranked.items() if f not in _ENDS or min(found)[0] < 0}
         if self._options.clock != "replay":
             ranked.pop("known", None)
+        if self._options.snapshot is not None:
+            ranked = {field: found for field, found in ranked.items() if field not in _SET_BY_A_SNAPSHOT}
         places = {field: _best(field, sorted(found), names) for field, found in ranked.items()}
         used = set(places.values())
         unused = (name for place, name in enumerate(names) if place not in used)
@@ -136,7 +145,8 @@ class ColumnFinder:
         return FileError(
             f"{file} has no column for {' or '.join(self.layout(names).missing)}: it has {listed(names)}. "
             "Map them, as in --columns entity=Name,relation=Role,object=Company, or for a file with no "
-            "header name each in order, as in --columns subject,relation,object,start,end.",
+            "header name each in order, as in --columns subject,relation,object,start,end. "
+            "For a wide table, give templates, as in --fact '{Company} director @{Name}'.",
             "no_columns",
         )
 

@@ -38,7 +38,9 @@ def read_frame(name: str, frame: Any, finder: ColumnFinder) -> Iterator[Record]:
         return _records(name, frame.columns, batches, finder)
     if levels := [level for level in frame.index.names if level is not None and level not in frame.columns]:
         frame = frame.reset_index(levels)
-    names = [" ".join(map(str, each)).strip() if isinstance(each, tuple) else str(each) for each in frame.columns]
+    names = [
+        " ".join(map(str, each)).strip() if isinstance(each, tuple) else str(each) for each in frame.columns
+    ]
     return _records(name, names, _of_pandas(frame), finder)
 
 
@@ -84,7 +86,13 @@ def _in_microseconds(column: Any) -> Any:
 def _of_pandas(frame: Any) -> Iterator[_Batch]:
     for first in range(0, len(frame), _BATCH_ROWS):
         yield [
-            ([None if absent else _plain(cell) for cell, absent in zip(col.tolist(), col.isna(), strict=True)], col.dtype)
+            (
+                [
+                    None if absent else _plain(cell)
+                    for cell, absent in zip(col.tolist(), col.isna(), strict=True)
+                ],
+                col.dtype,
+            )
             for _, col in frame.iloc[first : first + _BATCH_ROWS].items()
         ]
 
@@ -95,7 +103,9 @@ def _plain(cell: Any) -> object:
     return cell.item() if type(cell).__module__ == "numpy" and not cell.ndim else cell
 
 
-def _records(name: str, names: list[str], batches: Iterator[_Batch], finder: ColumnFinder) -> Iterator[Record]:
+def _records(
+    name: str, names: list[str], batches: Iterator[_Batch], finder: ColumnFinder
+) -> Iterator[Record]:
     if finder.in_order:
         rest = (f"column {place + 1}" for place in range(len(finder.in_order), len(names)))
         names = [*finder.in_order, *rest][: len(names)]

@@ -6,18 +6,24 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 from hitherto.errors import FileError, InvalidInput
+from hitherto.formats.frames import library_of
 from hitherto.formats.options import ImportOptions
-from hitherto.formats.reading import FileRows
+from hitherto.formats.reading import FileRows, Frame
 from hitherto.formats.refused import RefusedRows
-from hitherto.formats.source import File, Progress, open_source
+from hitherto.formats.source import File, Progress, open_table
 from hitherto.formats.target import is_same_file, open_target
+from hitherto.formats.templates import LABEL
 from hitherto.model.assertion import Origin
 from hitherto.store.dump import load_dump
 from hitherto.store.handle import Store
 from hitherto.store.receipt import OnRefused, Receipt
+from hitherto.store.snapshots.options import Snapshot
+from hitherto.store.snapshots.receipt import Change, SyncReceipt
+from hitherto.store.snapshots.syncing import sync
 from hitherto.store.writing import read_ahead, write
 
 
@@ -40,25 +46,30 @@ def import_file(
     *,
     refused: File | None = None,
     progress: Progress | None = None,
-) -> ImportReceipt:
+    on_change: Callable[[Change], None] | None = None,
+) -> ImportReceipt | SyncReceipt:
     """The store is opened only once the start of the file has been read, so a bad file creates none."""
     if is_same_file(file, refused):
         raise InvalidInput("The refused rows would replace the file itself. Name another file.", "bad_option")
     receipt = None
     try:
         with ExitStack() as stack:
-            source = stack.enter_context(open_source(file, encoding=options.encoding, progress=progress))
-            content = FileRows(source, options)
+            opening = open_table(file, encoding=options.encoding, progress=progress)
+            content = FileRows(Frame(file) if library_of(file) else stack.enter_context(opening), options)
             rows: Iterable[object] = content.dump or content.rows
             kept = None
             if refused is not None:
                 target = stack.enter_context(open_target(refused))
                 kept = stack.enter_context(closing(RefusedRows(refused, target)))
                 rows = kept.watch(rows, content)
-            load = _load_export if content.dump else _load_rows
+            load: Callable[..., Receipt] = _load_export if content.dump else _load_rows
+            if options.snapshot is not None:
+                load = partial(_load_snapshot, source=options.snapshot, on_change=on_change)
             receipt = load(open_store, rows, content, options, kept.refuse if kept else None)
             if kept:
                 kept.write_all()
+            if isinstance(receipt, SyncReceipt):
+                return replace(receipt, notes=content.notes() + receipt.notes)
             return ImportReceipt(**vars(receipt), notes=content.notes(), dry_run=options.dry_run)
     except FileError as error:
         if receipt is None:
@@ -89,6 +100,38 @@ def _load_rows(
     if not receipt.recorded + receipt.duplicate + receipt.refused:
         content.say("The file holds no rows.")
     return receipt
+
+
+def _load_snapshot(
+    open_store: Callable[[], Store],
+    rows: Iterable[object],
+    content: FileRows,
+    options: ImportOptions,
+    on_refused: OnRefused | None,
+    *,
+    source: str,
+    on_change: Callable[[Change], None] | None,
+) -> Receipt:
+    if content.dump:
+        raise InvalidInput(
+            "An export is a whole history and no snapshot. Leave out --snapshot.", "bad_option"
+        )
+    snapshot = Snapshot(
+        source=source, effective=options.effective, missing=options.missing or "end", known=options.known,
+        allow_vanishing=options.allow_vanishing, dry_run=options.dry_run,
+        labels=LABEL if options.label_columns else None,
+    )  # fmt: skip
+    if options.effective is None and options.known is None:
+        content.say("The snapshot is dated now; --effective gives it the date on which it was taken.")
+    rows = read_ahead(map(_without_blank_start, rows))
+    return sync(open_store(), rows, snapshot, on_refused=on_refused, on_change=on_change)
+
+
+def _without_blank_start(row: object) -> object:
+    """In a snapshot, a row with no date of its own starts when it is first seen."""
+    if isinstance(row, dict) and row.get("at") == "unknown":
+        del row["at"]
+    return row
 
 
 def _load_export(

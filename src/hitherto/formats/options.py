@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias, get_args
 
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import When, parse_instant
+from hitherto.store.snapshots.comparing import Missing
 
 Columns: TypeAlias = str | Sequence[str] | Mapping[str, str]
 Ends: TypeAlias = Literal["inclusive", "exclusive"]
@@ -22,6 +23,12 @@ CENTURY_START = 1950
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ImportOptions:
     columns: Columns | None = None
+    facts: str | Sequence[str] = ()
+    label_columns: Columns = ()
+    at: str | None = None
+    until: str | None = None
+    through: str | None = None
+    sheet: str | int | Sequence[str] = ()
     ends: Ends | None = None
     date_order: DateOrder | None = None
     date_numbers: DateNumbers | None = None
@@ -33,12 +40,30 @@ class ImportOptions:
     known: When | None = None
     clock: Clock = "write"
     dry_run: bool = False
+    snapshot: str | None = None
+    effective: When | None = None
+    missing: Missing | None = None
+    allow_vanishing: bool = False
 
     def __post_init__(self) -> None:
         check_choice("ends", self.ends, get_args(Ends))
         check_choice("date_order", self.date_order, get_args(DateOrder))
         check_choice("date_numbers", self.date_numbers, get_args(DateNumbers))
         check_choice("clock", self.clock, get_args(Clock))
+        check_choice("missing", self.missing, get_args(Missing))
+        if self.snapshot is None and (self.effective is not None or self.missing or self.allow_vanishing):
+            raise InvalidInput(
+                "--effective, --missing and --allow-vanishing go with --snapshot SOURCE.", "bad_option"
+            )
+        if self.snapshot is not None and (
+            self.clock == "replay" or self.source not in ("import", self.snapshot)
+        ):
+            raise InvalidInput(
+                "A snapshot names its own source and is learned at once. Leave out --source and --clock.",
+                "bad_option",
+            )
+        if self.until and self.through:
+            raise InvalidInput("Give --until or --through, not both.", "bad_option")
         if self.known is not None:
             parse_instant(self.known, "known")
         if self.century_start not in range(1000, 9901):
@@ -49,6 +74,10 @@ class ImportOptions:
             raise InvalidInput(
                 f"The separator is {shown(self.separator)}. Give one character, such as ';'.", "bad_option"
             )
+
+    @property
+    def sheets(self) -> list[str]:
+        return [str(self.sheet)] if isinstance(self.sheet, str | int) else list(map(str, self.sheet))
 
 
 def check_choice(name: str, given: object, choices: Sequence[str]) -> None:

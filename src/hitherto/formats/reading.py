@@ -4,35 +4,51 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from itertools import chain, islice
-from typing import Any
+from typing import Any, NamedTuple
 
 from hitherto.errors import FileError
 from hitherto.formats import memory_graph
 from hitherto.formats.columns import ColumnFinder
+from hitherto.formats.frames import read_frame, read_parquet
 from hitherto.formats.json_records import WRAPPERS, read_items
 from hitherto.formats.json_stream import LINES_SUFFIXES, Malformed, is_json, read_json
 from hitherto.formats.notes import Notes
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.records import REFUSAL, Header, Record
 from hitherto.formats.rows import Row, RowReader
-from hitherto.formats.source import Source
+from hitherto.formats.source import Packed, Source
 from hitherto.formats.table import read_table
+from hitherto.formats.templates import TemplateFinder, templates_of
+from hitherto.formats.wide_rows import WideRowReader
+from hitherto.formats.workbook import read_workbook
 
 _EXPORT_KEYS = {"kind", "id", "known"}
+
+
+class Frame(NamedTuple):
+    """A pandas, Polars or Arrow table."""
+
+    table: object
+    name: str = "frame"
 
 
 class FileRows:
     """One file's `rows`, or its `dump` if it is an export. With no usable header, it fails at once."""
 
-    def __init__(self, source: Source, options: ImportOptions) -> None:
+    def __init__(self, source: Source | Packed | Frame, options: ImportOptions) -> None:
         self._source = source
         self.name = source.name
         self._notes = Notes()
         self.say = self._notes.say
         self._dump_record: Record | None = None
         self.dump: Iterator[dict[str, Any]] | None = None
-        finder = ColumnFinder(options)
-        self._reader = RowReader(source.name, options, finder, self._notes)
+        finder: ColumnFinder
+        if templates := templates_of(options):
+            finder = TemplateFinder(options, templates)
+            self._reader: RowReader = WideRowReader(source.name, options, finder, self._notes)
+        else:
+            finder = ColumnFinder(options)
+            self._reader = RowReader(source.name, options, finder, self._notes)
         self.rows: Iterator[Row] = self._reader.rows(self._records(finder, options))
 
     @property
@@ -44,6 +60,8 @@ class FileRows:
 
     def notes(self) -> list[str]:
         """What was chosen or passed over, once the rows are read."""
+        if not isinstance(self._source, Source):
+            return self._notes.sentences()
         if page := self._source.guessed_encoding:
             self.say(f"The file is not UTF-8, and was read as {page}; --encoding names another.")
         if self._source.has_no_break_space:
@@ -54,6 +72,12 @@ class FileRows:
 
     def _records(self, finder: ColumnFinder, options: ImportOptions) -> Iterator[Record]:
         source = self._source
+        if isinstance(source, Frame):
+            return read_frame(source.name, source.table, finder)
+        if isinstance(source, Packed):
+            if source.is_workbook:
+                return read_workbook(source, finder, options.sheets, self._notes)
+            return read_parquet(source, finder)
         # The export of an empty store is an empty file; an empty table is an export that failed.
         if not source.head.strip() and source.suffix not in LINES_SUFFIXES:
             raise FileError(f"{source.name} is empty. Check the program that wrote it.", "empty_file")

@@ -22,6 +22,10 @@ class Header(NamedTuple):
     verbatim: bool = False
     # The code and message of a refusal, for a record that could not be split into its cells.
     fault: tuple[str, str] | None = None
+    # The places of cells that refuse the record if they are used, each with the reason.
+    unusable: tuple[tuple[int, str], ...] = ()
+    # What follows the file's name in an origin, such as the sheet.
+    part: str = ""
 
 
 Record: TypeAlias = tuple[int, Header, list[Any]]

@@ -35,8 +35,12 @@ class RefusedRows:
 
     def write_all(self) -> None:
         records = enumerate(self._records.drain())
+        last = None
         for index, message in self._reasons.drain():
-            self._write_one(next(record for place, record in records if place == index), message)
+            record = next(record for place, record in records if place == index)
+            # A wide record makes several rows, and is written once.
+            if record != last:
+                self._write_one(last := record, message)
 
     def close(self) -> None:
         self._records.close()

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack, closing
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import chain
 from typing import Any, NamedTuple, TypeAlias
 
@@ -19,8 +19,10 @@ from hitherto.formats.records import Header, Record, RecordSpool
 from hitherto.model.assertion import Unreadable
 
 Row: TypeAlias = dict[str, Any] | Unreadable
+# Gives one field's text from a record's cells.
+Fill: TypeAlias = Callable[[list[Any]], str]
 
-_REMARK = re.compile(
+REMARK = re.compile(
     r"(?:(?:grand |sub-?)?totals?|sum|summe|gesamt|count|average|end of \w+)\W*\d*$"
     r"|(?:sources?|notes?|totals?(?: \w+)?) ?:|(?:generated|exported|printed|downloaded|last updated)\b"
     r"|page \d|\(?[\d,]+ (?:rows?|records?)\b|[#©*]|```|copyright\b|\x1a$|-{3}",
@@ -70,11 +72,11 @@ class RowReader:
 
     def _rows_until_undecided(self, records: Iterator[Record]) -> Generator[Row, None, Record | None]:
         """Every row passes through this loop, so it keeps to local names and avoids calls."""
-        file, current = self._file, None
+        current = None
         for record in records:
             line, header, cells = self.record = record
             if header is not current:
-                current, plan = header, self._plan(header)
+                current, plan, file = header, self._plan(header), self._file + header.part
                 (entity, relation, value), edges, optional, _, fault = plan
                 is_plain, verbatim = not (fault or header.typed), header.verbatim
             try:
@@ -96,7 +98,7 @@ class RowReader:
                 if not is_whole or "retraction" in row:
                     self._check_retraction(row)
             except InvalidInput as error:
-                yield Unreadable(error, (file, line))
+                yield Unreadable(error, (file, line), _readable(plan, header, cells))
             except Undecided:
                 return record
             except FileError as error:
@@ -120,21 +122,32 @@ class RowReader:
 
     def _try_dates(self, record: Record) -> bool:
         """Learn from a record's dates, and say whether all of them are decided."""
-        line, header, cells = record
-        plan, decided = self._plan(header), True
-        if plan.fault or not cells[plan.required[1]]:
-            return True
-        for field, place, reader in plan.optional:
-            if field in DATE_FIELDS:
-                try:
-                    reader[text_of(field, cells[place])]
-                except InvalidInput:
-                    continue  # The row is refused when its turn comes.
-                except Undecided:
-                    decided = False
-                except FileError as error:
-                    raise self._at_line(line, error) from None
+        decided = True
+        for text, reader in self._date_cells(record):
+            try:
+                reader[text(record[2])]
+            except InvalidInput:
+                continue  # The row is refused when its turn comes.
+            except Undecided:
+                decided = False
+            except FileError as error:
+                raise self._at_line(record[0], error) from None
         return decided
+
+    def _date_cells(self, record: Record) -> Iterator[tuple[Fill, CellReader]]:
+        _, header, cells = record
+        plan = self._plan(header)
+        if not plan.fault and cells[plan.required[1]]:
+            for field, place, reader in plan.optional:
+                if field in DATE_FIELDS:
+                    yield partial(_text_at, field, place), reader
+
+    def _say_undated(self) -> None:
+        if self._options.snapshot is None:
+            self._notes.say("Rows with no start column start at this import; --at NAME names one.")
+
+    def _say_end(self, field: str, column: str) -> None:
+        self._notes.say(f"The end column {shown(column)} {_ENDS[field]}")
 
     def _make_plan(self, header: Header) -> _Plan:
         layout = self._finder.layout(header.names)
@@ -145,16 +158,20 @@ class RowReader:
             return _Plan((0, 0, 0), False, (), frozenset(), fault)
         self._notes.leave_unused(layout.unused)
         if "at" not in layout.places:
-            self._notes.say("Rows with no start column start at this import; --columns at=NAME names one.")
+            self._say_undated()
         for field in sorted(_ENDS.keys() & layout.places.keys()):
-            self._notes.say(f"The end column {shown(header.names[layout.places[field]])} {_ENDS[field]}")
+            self._say_end(field, header.names[layout.places[field]])
         optional = tuple(
             (field, place, self._reader(field, shown(header.names[place]).strip("'"), self._dates))
             for field, place in layout.places.items()
             if field not in REQUIRED
         )
         required = tuple(layout.places[field] for field in REQUIRED)
-        return _Plan(required, layout.edges, optional, frozenset(layout.places.values()), None)
+        # A date's own reader refuses what it can't read, and takes #N/A for none.
+        texts = {place for field, place in layout.places.items() if field not in DATE_FIELDS}
+        faults = (f"{shown(header.names[place])} {why}" for place, why in header.unusable if place in texts)
+        fault = next((("bad_cell", message) for message in faults), None)
+        return _Plan(required, layout.edges, optional, frozenset(layout.places.values()), fault)
 
     def _is_no_row(self, line: int, header: Header, cells: list[str], row: dict[str, Any]) -> bool:
         """Whether a row with a gap is an empty row, or a total or remark under the table."""
@@ -165,7 +182,7 @@ class RowReader:
             return True
         if row["relation"].strip() not in ("", first) and not row["relation"].strip().isdigit():
             return False
-        if is_remark := bool(_REMARK.match(first)):
+        if is_remark := bool(REMARK.match(first)):
             self._notes.skip(line, first)
         return is_remark
 
@@ -186,6 +203,20 @@ class RowReader:
 
     def _at_line(self, line: int, error: FileError) -> FileError:
         return FileError(f"{self._file}, line {line}: {error}", error.code)
+
+
+def _text_at(field: str, place: int, cells: list[Any]) -> str:
+    return text_of(field, cells[place])
+
+
+def _readable(plan: _Plan, header: Header, cells: list[Any]) -> dict[str, str]:
+    """What a refused record says of its entity, relation and value."""
+    unusable = dict(header.unusable)
+    return {
+        field: _text_at(field, place, cells)
+        for field, place in zip(REQUIRED, plan.required, strict=True)
+        if place in plan.used and place not in unusable and not isinstance(cells[place], list | dict)
+    }
 
 
 def _texts(plan: _Plan, header: Header, cells: list[Any]) -> list[str]:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import IO, Any, TypeAlias
+from typing import IO, Any, NamedTuple, TypeAlias
 
 from hitherto import limits
 from hitherto.errors import FileError, InvalidInput, shown
@@ -22,12 +22,14 @@ DATABASE_SIGNATURE = b"SQLite format 3\0"
 
 _BLOCK_BYTES = 2**18
 _GZIP = b"\x1f\x8b"
+_ZIP = b"PK\x03\x04"
+_PARQUET = b"PAR1\x15"
 _SAVE_AS_CSV = "Save it as CSV."
 _UNPACK = "Unpack it first; only gzip is read directly."
 _NOT_TEXT = {
-    b"PK\x03\x04": f"a workbook or a zip archive. {_SAVE_AS_CSV}",
-    b"\xd0\xcf\x11\xe0": f"an Office document. {_SAVE_AS_CSV}",
-    b"PAR1\x15": f"a Parquet file. {_SAVE_AS_CSV}",
+    _ZIP: f"a workbook or a zip archive. {_SAVE_AS_CSV}",
+    b"\xd0\xcf\x11\xe0": "an old or password-protected Office document. Save it as plain XLSX or as CSV.",
+    _PARQUET: f"a Parquet file. {_SAVE_AS_CSV}",
     b"%PDF-": f"a PDF. {_SAVE_AS_CSV}",
     DATABASE_SIGNATURE: "a database. To copy a store, import what `hitherto export` writes.",
     b"BZh91AY": f"compressed with bzip2. {_UNPACK}",
@@ -90,11 +92,65 @@ class Source:
         yield io.StringIO(unfinished, newline="").readlines()
 
 
+class Packed(NamedTuple):
+    """A workbook or a Parquet file. Each has its index at the end, so `stream` can seek."""
+
+    name: str
+    is_workbook: bool
+    stream: IO[bytes]
+
+
 @contextmanager
 def open_source(
     file: File, *, encoding: str | None = None, progress: Progress | None = None
 ) -> Iterator[Source]:
     """Open a path, `-` for standard input, or a stream, which is left open."""
+    with _opened(file) as (name, stream, is_text):
+        yield Source(name, _blocks(name, _Bytes(stream, progress)), "utf-8" if is_text else encoding)
+
+
+@contextmanager
+def open_table(
+    file: File, *, encoding: str | None = None, progress: Progress | None = None
+) -> Iterator[Source | Packed]:
+    """The same for a file that may also be a workbook or in Parquet."""
+    with _opened(file) as (name, stream, is_text):
+        is_at_start = _is_at_start(stream)
+        raw = _Bytes(stream, progress)
+        blocks = _blocks(name, raw, allowed=(_ZIP, _PARQUET))
+        first = next(blocks, b"")
+        if not first.startswith((_ZIP, _PARQUET)):
+            yield Source(name, chain([first] if first else [], blocks), "utf-8" if is_text else encoding)
+        else:
+            is_direct = is_at_start and raw.first != _GZIP
+            yield Packed(
+                name, first.startswith(_ZIP), stream if is_direct else _held(name, chain([first], blocks))
+            )
+
+
+def _is_at_start(stream: IO[Any]) -> bool:
+    try:
+        return stream.seekable() and stream.tell() == 0
+    except (OSError, AttributeError):
+        return False
+
+
+def _held(name: str, blocks: Iterator[bytes]) -> IO[bytes]:
+    held = io.BytesIO()
+    for block in blocks:
+        held.write(block)
+        if held.tell() > limits.PIPED_BYTES:
+            raise FileError(
+                f"{name} is piped or gzipped, and has over {limits.PIPED_BYTES:,} bytes. Give the plain file.",
+                "too_large",
+            )
+    held.seek(0)
+    return held
+
+
+@contextmanager
+def _opened(file: File) -> Iterator[tuple[str, IO[Any], bool]]:
+    """The name, the stream, and whether that gives text."""
     with ExitStack() as stack:
         stream: IO[Any]
         if file == "-":
@@ -113,9 +169,8 @@ def open_source(
             path = getattr(file, "name", None)
             name, stream = printable_path(path) if isinstance(path, str) else "stream", file
         with _reading(name):
-            if isinstance(stream.read(0), str):
-                encoding = "utf-8"
-        yield Source(name, _blocks(name, _Bytes(stream, progress)), encoding)
+            is_text = isinstance(stream.read(0), str)
+        yield name, stream, is_text
 
 
 def is_open_database(path: Path) -> bool:
@@ -142,6 +197,7 @@ class _Bytes(io.RawIOBase):
         self._size = _size_of(stream)
         self._done = 0
         self._rest = b""
+        self.first = b""
 
     def readable(self) -> bool:
         return True
@@ -153,6 +209,7 @@ class _Bytes(io.RawIOBase):
             self._rest += more.encode(errors="surrogatepass") if isinstance(more, str) else more
         data, self._rest = self._rest[:room], self._rest[room:]
         buffer[: len(data)] = data
+        self.first = self.first or data[: len(_GZIP)]
         self._done += len(data)
         if self._progress:
             self._progress(self._done, self._size)
@@ -167,13 +224,13 @@ def _size_of(stream: IO[Any]) -> int | None:
     return status.st_size if stat.S_ISREG(status.st_mode) else None
 
 
-def _blocks(name: str, raw: _Bytes) -> Iterator[bytes]:
+def _blocks(name: str, raw: _Bytes, allowed: tuple[bytes, ...] = ()) -> Iterator[bytes]:
     with _reading(name):
         buffered = io.BufferedReader(raw)
         stream = gzip.GzipFile(fileobj=buffered) if buffered.peek().startswith(_GZIP) else buffered
         block = stream.read(_BLOCK_BYTES)
         for signature, what in _NOT_TEXT.items():
-            if block.startswith(signature):
+            if block.startswith(signature) and signature not in allowed:
                 raise FileError(f"{name} is {what}", "not_text")
         while block:
             yield block

@@ -62,7 +62,7 @@ def _cells_of(line: str, separator: str) -> list[str]:
 def _find_header(top: list[Line], separators: str, finder: ColumnFinder) -> tuple[str, int, list[str]] | None:
     for place, (_, line) in enumerate(top):
         for separator in separators:
-            if separator in line and finder.is_header(cells := _cells_of(line, separator)):
+            if finder.is_header(cells := _cells_of(line, separator)):
                 return separator, place, cells
     return None
 
@@ -93,6 +93,7 @@ def _records(lines: Iterator[Line], separator: str, names: list[str], notes: Not
     spellings = {
         spell(name) for name in (*names, *header.names) if name for spell in (str, str.lower, str.title)
     }
+    second = min(width - 1, 1)
     splitter = Splitter(separator, lines, len(names))
     ahead = splitter.ahead
     for number, line in lines:
@@ -104,7 +105,7 @@ def _records(lines: Iterator[Line], separator: str, names: list[str], notes: Not
                 yield number, header._replace(fault=fault), cells
             elif not cells:
                 pass
-            elif cells[1] in spellings and sorted(map(key_of, _header_of(cells).names)) == keys:
+            elif cells[second] in spellings and sorted(map(key_of, _header_of(cells).names)) == keys:
                 # Files that were joined repeat their header, and may order it differently.
                 header = _header_of(cells)
             else:

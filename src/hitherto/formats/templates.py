@@ -99,7 +99,9 @@ def _text(word: str) -> Text:
         for piece in _PIECE.finditer(word)
     )
     if not pieces or _PIECE.sub("", word).strip('"'):
-        raise InvalidInput(f"Can't read {shown(word)} in a template. Write a column as {{name}}.", "bad_option")
+        raise InvalidInput(
+            f"Can't read {shown(word)} in a template. Write a column as {{name}}.", "bad_option"
+        )
     return pieces
 
 

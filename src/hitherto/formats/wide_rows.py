@@ -1,12 +1,12 @@
-"""Wide records as rows for the store: each template makes a row, a refusal, or nothing if its value is blank."""
+"""Wide records as rows: each template makes a row, a refusal, or nothing if its value is blank."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator
+from collections.abc import Generator, Iterator
 from functools import lru_cache
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 from hitherto.errors import FileError, InvalidInput, shown
 from hitherto.formats.dates import DATE_FIELDS, Undecided
@@ -14,12 +14,9 @@ from hitherto.formats.fields import CellReader, text_of
 from hitherto.formats.notes import Notes
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.records import Header, Record
-from hitherto.formats.rows import REMARK, Row, RowReader
+from hitherto.formats.rows import REMARK, Fill, Row, RowReader
 from hitherto.formats.templates import Slot, Template, TemplateFinder, Text
 from hitherto.model.assertion import Unreadable
-
-# The text for one field, or "" if all of its columns are blank.
-_Fill: TypeAlias = Callable[[list[Any]], str]
 
 _LABELS_KEPT = 50_000
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
@@ -32,8 +29,8 @@ class _Bound(NamedTuple):
     """A template under one header."""
 
     template: Template
-    keys: tuple[_Fill, _Fill, _Fill]
-    extras: tuple[tuple[str, _Fill, CellReader], ...]
+    keys: tuple[Fill, Fill, Fill]
+    extras: tuple[tuple[str, Fill, CellReader], ...]
 
 
 class WideRowReader(RowReader):
@@ -116,12 +113,9 @@ class WideRowReader(RowReader):
         self._notes.skip(line, first)
         return True
 
-    def _date_cells(self, record: Record) -> Iterator[Callable[[], object]]:
-        _, header, cells = record
-        for bound in () if header.fault else self._bound(header):
-            for field, fill, reader in bound.extras:
-                if field in DATE_FIELDS:
-                    yield lambda fill=fill, reader=reader: reader[fill(cells)]  # type: ignore[misc]
+    def _date_cells(self, record: Record) -> Iterator[tuple[Fill, CellReader]]:
+        for bound in self._bound(record[1]):
+            yield from ((fill, reader) for field, fill, reader in bound.extras if field in DATE_FIELDS)
 
     def _bind(self, header: Header) -> list[_Bound]:
         if header.fault:
@@ -135,7 +129,7 @@ class WideRowReader(RowReader):
             extras = []
             for field, text in template.extras.items():
                 column = _named(text).strip("'")
-                field = self._finder_end(field, column)
+                field = self._read_as(field, column)
                 fill = _filler(text, header, places, is_date=field in DATE_FIELDS)
                 extras.append((field, fill, self._reader(field, column, self._dates)))
             if "at" not in template.extras and not template.is_label:
@@ -148,7 +142,7 @@ class WideRowReader(RowReader):
             found.append(_Bound(template, keys, tuple(extras)))
         return found
 
-    def _finder_end(self, field: str, column: str) -> str:
+    def _read_as(self, field: str, column: str) -> str:
         """The field that a column fills, where --ends has the last word on an end."""
         if field not in ("until", "through"):
             return field
@@ -168,7 +162,9 @@ def _readable(bound: _Bound, cells: list[Any]) -> dict[str, str]:
 
 
 def _named(text: Text) -> str:
-    return " and ".join(shown(piece.column if isinstance(piece, Slot) else piece) for piece in _slots(text) or text)
+    return " and ".join(
+        shown(piece.column if isinstance(piece, Slot) else piece) for piece in _slots(text) or text
+    )
 
 
 def _slots(text: Text) -> list[Slot]:
@@ -177,7 +173,7 @@ def _slots(text: Text) -> list[Slot]:
 
 def _filler(
     text: Text, header: Header, places: dict[str, int], *, is_id: bool = False, is_date: bool = False
-) -> _Fill:
+) -> Fill:
     if not _slots(text):
         constant = "".join(map(str, text))
         return lambda _: constant
@@ -198,7 +194,7 @@ def _filler(
     return joined
 
 
-def _cell(slot: Slot, header: Header, places: dict[str, int], is_id: bool, is_date: bool) -> _Fill:
+def _cell(slot: Slot, header: Header, places: dict[str, int], is_id: bool, is_date: bool) -> Fill:
     column, width = slot
     if column not in places:
         # Each object of JSON brings its own keys, and may leave out those that are empty.

@@ -38,7 +38,9 @@ class _Table(NamedTuple):
     body: Iterator[tuple[int, Cells]]
 
 
-def read_workbook(file: Packed, finder: ColumnFinder, wanted: Sequence[str], notes: Notes) -> Iterator[Record]:
+def read_workbook(
+    file: Packed, finder: ColumnFinder, wanted: Sequence[str], notes: Notes
+) -> Iterator[Record]:
     try:
         import openpyxl
     except ImportError:
@@ -86,7 +88,9 @@ def _reading(name: str) -> Iterator[None]:
 def _check(name: str, archive: zipfile.ZipFile) -> None:
     """A part never unpacks to more than its stated size, so the limits hold before anything is unpacked."""
     if "xl/workbook.xml" not in archive.namelist():
-        raise FileError(f"{name} is a zip archive but no XLSX workbook. Unpack it, or save it as .xlsx.", "not_text")
+        raise FileError(
+            f"{name} is a zip archive but no XLSX workbook. Unpack it, or save it as .xlsx.", "not_text"
+        )
     parts = [part for part in archive.infolist() if not part.filename.startswith("xl/media/")]
     in_memory = [part for part in parts if not part.filename.startswith("xl/worksheets/")]
     for some, what, limit in ((parts, "", limits.WORKBOOK_BYTES), (in_memory, " of texts and styles", limits.WORKBOOK_TEXT_BYTES)):  # fmt: skip
@@ -106,7 +110,9 @@ def _title(file: str, titles: list[str], name: str) -> str:
 
 
 def _chosen(file: str, tables: dict[str, _Table], finder: ColumnFinder, *, is_named: bool) -> list[str]:
-    fitting = [title for title, table in tables.items() if table.is_found or (finder.in_order and table.names)]
+    fitting = [
+        title for title, table in tables.items() if table.is_found or (finder.in_order and table.names)
+    ]
     if not fitting or (is_named and len(fitting) < len(tables)):
         title = max((t for t in tables if t not in fitting), key=lambda title: len(tables[title].names))
         raise finder.not_found(f"The sheet {shown(title)} of {file}", tables[title].names)

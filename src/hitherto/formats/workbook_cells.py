@@ -67,7 +67,10 @@ class Sheet:
         for number, row in enumerate(self._sheet.iter_rows(), 1):
             if number > limits.SHEET_ROWS:
                 raise ValueError(f"a sheet has more than {limits.SHEET_ROWS:,} rows")
-            cells = [value if type(value := cell.value) is str and cell.data_type != "e" else _text(cell) for cell in row]
+            cells = [
+                value if type(value := cell.value) is str and cell.data_type != "e" else _text(cell)
+                for cell in row
+            ]
             for place in self._not_calculated.get(number, ()):
                 _put(cells, place, _NOT_CALCULATED)
             spanning = [(merge, cell) for merge, cell in spanning if merge.bottom >= number]
@@ -99,7 +102,9 @@ def _text(cell: Any) -> str | Unusable:
         return _date_text(value, cell.number_format)
     if type(value) in (int, float) and value % 1 == 0:
         if abs(value) >= _LOSES_DIGITS:
-            return Unusable(f"{value:.0f}", "is a number so long that its last digits are lost. Keep it as text.")
+            return Unusable(
+                f"{value:.0f}", "is a number so long that its last digits are lost. Keep it as text."
+            )
         if value >= 0 and (mask := _digit_mask(cell.number_format)):
             return _masked(str(int(value)), mask)
     return cell_text(value)

@@ -90,7 +90,9 @@ class Comparison:
         yield Step("corrected", rows, replaced[0]) if replaced else Step("added", rows)
         yield from (Step("withdrawn", [], term) for term in replaced[1:])
 
-    def _departure(self, row: Entry, holder_since: int | None, successor: Entry | None = None) -> Iterator[Step]:
+    def _departure(
+        self, row: Entry, holder_since: int | None, successor: Entry | None = None
+    ) -> Iterator[Step]:
         vanished = holder_since is None and successor is None
         # Ended, a later value would still hide the one that the snapshot says has held all along.
         if holder_since is not None and row[AT] >= holder_since:

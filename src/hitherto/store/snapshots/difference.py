@@ -11,7 +11,7 @@ from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.model import entry as e
 from hitherto.model.entry import AT, ENTITY, FLAGS, PROVENANCE, RELATION, VALUE, Act, Entry, address
-from hitherto.model.instant import UNKNOWN, Instant
+from hitherto.model.instant import Instant
 from hitherto.model.resolution import cardinality_of, not_withdrawn, standing, unended
 from hitherto.model.row import Row
 from hitherto.store.constraints import Constraints
