@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from hitherto.api.core import Core
@@ -13,7 +13,6 @@ from hitherto.formats.options import (
     DateNumbers,
     DateOrder,
     Ends,
-    ImportOptions,
 )
 from hitherto.model.assertion import Assertion
 from hitherto.model.instant import When
@@ -25,15 +24,28 @@ from hitherto.store.snapshots.receipt import SyncReceipt
 if TYPE_CHECKING:
     from hitherto.formats.exporting import Format
     from hitherto.formats.importing import ImportReceipt
+    from hitherto.formats.mappings import SavedMapping
     from hitherto.formats.source import File, Progress
 
 
 class Files(Core):
     def import_file(
         self,
-        file: File,
+        file: File | Any,
         *,
         columns: Columns | None = None,
+        facts: str | Sequence[str] = (),
+        label_columns: Columns = (),
+        at: str | None = None,
+        until: str | None = None,
+        through: str | None = None,
+        sheet: str | int | Sequence[str] = (),
+        mapping: SavedMapping | None = None,
+        save_mapping: File | None = None,
+        snapshot: str | None = None,
+        effective: When | None = None,
+        missing: Missing | None = None,
+        allow_vanishing: bool = False,
         ends: Ends | None = None,
         date_order: DateOrder | None = None,
         date_numbers: DateNumbers | None = None,
@@ -47,20 +59,26 @@ class Files(Core):
         dry_run: bool = False,
         refused: File | None = None,
         progress: Progress | None = None,
-    ) -> ImportReceipt:
-        """Load a CSV, TSV, JSON or JSON Lines file, zipped or not, as one write.
+    ) -> ImportReceipt | SyncReceipt:
+        """Load a CSV, TSV, XLSX, Parquet, JSON or JSON Lines file, or a data frame, as one write.
 
         `file` is a path or an open stream. `refused` is a file for the refused rows. `progress` is called
         with the bytes read so far and the file's size, if it has one.
         """
         from hitherto.formats.importing import import_file
+        from hitherto.formats.mappings import options_from
 
-        options = ImportOptions(
+        options = options_from(
+            mapping, facts=facts, label_columns=label_columns, at=at, until=until, through=through,
+            sheet=sheet, snapshot=snapshot, effective=effective, missing=missing,
+            allow_vanishing=allow_vanishing,
             columns=columns, ends=ends, date_order=date_order, date_numbers=date_numbers,
             century_start=century_start, blank_retracts=blank_retracts, separator=separator,
             encoding=encoding, source=source, known=known, clock=clock, dry_run=dry_run,
         )  # fmt: skip
-        return import_file(lambda: self._store, file, options, refused=refused, progress=progress)
+        return import_file(
+            lambda: self._store, file, options, refused=refused, save_to=save_mapping, progress=progress
+        )
 
     def sync(
         self,
@@ -77,6 +95,15 @@ class Files(Core):
 
         A stored row of that source which is absent ends then, or is withdrawn with `missing="withdraw"`.
         """
+        from hitherto.formats.frames import library_of
+
+        if library_of(rows):
+            receipt = self.import_file(
+                rows, snapshot=source, effective=effective, missing=missing, known=known,
+                allow_vanishing=allow_vanishing, dry_run=dry_run,
+            )  # fmt: skip
+            assert isinstance(receipt, SyncReceipt)
+            return receipt
         snapshot = Snapshot(
             source=source, effective=effective, missing=missing, known=known,
             allow_vanishing=allow_vanishing, dry_run=dry_run,

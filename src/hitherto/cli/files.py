@@ -6,21 +6,25 @@ import io
 import json
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeVar, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args
 
 import click
 
 from hitherto.api.core import is_remote, is_server, store_of
+from hitherto.cli import snapshots
 from hitherto.cli.commands import SOME_REFUSED, Shared, command
 from hitherto.cli.labels import with_labels
 from hitherto.cli.terminal import inert, is_terminal, say
 from hitherto.errors import StoreError
-from hitherto.formats.options import CENTURY_START, Clock, DateNumbers, DateOrder, Ends, ImportOptions
+from hitherto.formats.options import CENTURY_START, Clock, DateNumbers, DateOrder, Ends
 from hitherto.store.handle import Store
+from hitherto.store.snapshots.comparing import Missing
+from hitherto.store.snapshots.receipt import SyncReceipt
 
 if TYPE_CHECKING:
     from hitherto.formats.exporting import Format
@@ -30,6 +34,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., None])
 
 _SHOWN_PER_CODE = 3
+# The options that every command gets, and those that a snapshot settles.
+_NOT_FOR_SYNC = ("db", "tenant", "scope", "as_json", "snapshot", "source", "clock")
 
 
 def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F], F]:
@@ -43,6 +49,34 @@ def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F]
     metavar="LIST",
     help="Map columns, as entity=Name,object=Firm,at=Joined. For a file with no header, name each in order, "
     "as subject,relation,object,start,end.",
+)
+@click.option(
+    "--fact",
+    "facts",
+    multiple=True,
+    metavar="TEMPLATE",
+    help="Make a fact from each row, as '{company_no} {role} @{officer_id}'; @ marks an entity. Repeatable.",
+)
+@click.option(
+    "--label", "label_columns", multiple=True, metavar="ID=NAME", help="An id's column, and its name's."
+)
+@click.option("--at", metavar="COLUMN", help="The column of starts.")
+@click.option("--until", metavar="COLUMN", help="The column of ends, excluded.")
+@click.option("--through", metavar="COLUMN", help="The column of last days, included.")
+@click.option(
+    "--sheet", multiple=True, metavar="NAME", help="A workbook's sheet, by name or number. Repeatable."
+)
+@click.option("--mapping", metavar="FILE", help="Read the file as this saved mapping says.")
+@click.option("--save-mapping", metavar="FILE", help="Save how the file was mapped, for the next one.")
+@click.option(
+    "--snapshot", metavar="SOURCE", help="The file is all that SOURCE says: write only what has changed."
+)
+@click.option("--effective", metavar="WHEN", help="The snapshot's date. The default is --known, else now.")
+@_choice(
+    "--missing", Missing, "Whether a row that the snapshot lacks has ended (the default) or was never true."
+)
+@click.option(
+    "--allow-vanishing", is_flag=True, help="Go on even if a large share of the source's rows vanishes."
 )
 @_choice("--ends", Ends, "How to read the end column, whatever its name.")
 @_choice("--date-order", DateOrder, "The order in dates such as 01/02/2024, where the file does not show it.")
@@ -58,21 +92,29 @@ def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F]
 @click.option("--dry-run", is_flag=True, help="Show what would be recorded, and write nothing.")
 @with_labels
 def import_(shared: Shared, /, file: str, refused: str | None, separator: str | None, **given: Any) -> None:
-    """Load facts from CSV, TSV, JSON or JSON Lines, as one write.
+    """Load facts from CSV, TSV, XLSX, Parquet, JSON or JSON Lines, as one write.
 
     FILE may be gzipped, or - for standard input.
     """
     from hitherto.formats.importing import import_file
+    from hitherto.formats.mappings import options_from
 
-    options = ImportOptions(separator="\t" if separator in ("tab", r"\t") else separator, **given)
-    with _progress_bar(file) as progress:
+    mapping, save_to = given.pop("mapping"), given.pop("save_mapping")
+    options = options_from(mapping, separator="\t" if separator in ("tab", r"\t") else separator, **given)
+    lists_changes = options.dry_run and options.snapshot is not None and not shared.as_json
+    show_change = partial(snapshots.show_change, err=refused == "-")
+    with nullcontext() if lists_changes else _progress_bar(file) as progress:
         if is_server(shared.location):
-            db = shared.open(create=True)
-            receipt = db.import_file(file, **asdict(options), refused=refused, progress=progress)
+            receipt = shared.open(create=True).import_file(
+                file, **asdict(options), save_mapping=save_to, refused=refused, progress=progress
+            )
+            if lists_changes and isinstance(receipt, SyncReceipt):
+                snapshots.show_listed(receipt, err=refused == "-")
         else:
             receipt = import_file(
-                lambda: _store(shared, options.dry_run), file, options, refused=refused, progress=progress
-            )
+                lambda: _store(shared, options.dry_run), file, options, refused=refused, save_to=save_to,
+                progress=progress, on_change=show_change if lists_changes else None,
+            )  # fmt: skip
     if shared.as_json:
         click.echo(json.dumps(receipt.to_json(), indent=2), err=refused == "-")
     else:
@@ -80,6 +122,16 @@ def import_(shared: Shared, /, file: str, refused: str | None, separator: str | 
             say(line, err=refused == "-")
     if receipt.refused:
         raise click.exceptions.Exit(SOME_REFUSED)
+
+
+@command("sync", params=[param for param in import_.params if param.name not in _NOT_FOR_SYNC])
+@click.option("--source", "snapshot", required=True, metavar="NAME", help="Whose snapshot it is.")
+def sync(shared: Shared, /, **given: Any) -> None:
+    """Load a full snapshot of one source, writing only what has changed.
+
+    It is the same as import --snapshot.
+    """
+    click.get_current_context().invoke(cast("Callable[..., None]", import_.callback), shared, **given)
 
 
 def _store(shared: Shared, dry_run: bool) -> Store:
@@ -107,8 +159,10 @@ def _progress_bar(file: str) -> Iterator[Progress | None]:
         yield lambda done, size: bar.update(task, completed=done, total=size)
 
 
-def _summary(receipt: ImportReceipt, refused_file: str | None) -> Iterator[str]:
+def _summary(receipt: ImportReceipt | SyncReceipt, refused_file: str | None) -> Iterator[str]:
     counts = f"{receipt.recorded:,} recorded, {receipt.duplicate:,} duplicate, {receipt.refused:,} refused."
+    if isinstance(receipt, SyncReceipt):
+        counts = snapshots.counts(receipt)
     yield f"Dry run, so nothing was written: {counts}" if receipt.dry_run else counts
     yield from receipt.notes
     for code, count in receipt.refused_by_code.items():
@@ -118,7 +172,9 @@ def _summary(receipt: ImportReceipt, refused_file: str | None) -> Iterator[str]:
             yield f"  line {reason.origin and reason.origin.line}: {reason.message}"
         if count > len(examples):
             yield f"  and {count - len(examples):,} more"
-    if receipt.refused and refused_file:
+    if receipt.refused and refused_file and isinstance(receipt, SyncReceipt):
+        yield f"The refused rows are in {refused_file}. Fix them in the snapshot, and load all of it again."
+    elif receipt.refused and refused_file:
         yield f"The refused rows are in {refused_file}. Fix them there, and import that file."
     elif receipt.refused:
         yield "To get the refused rows in a file, run this again with --refused FILE."

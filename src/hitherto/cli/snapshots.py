@@ -1,20 +1,25 @@
 """Shows what a snapshot changed."""
 
-from collections.abc import Iterator
-
 from hitherto.cli.facts import when
+from hitherto.cli.terminal import say
 from hitherto.store.snapshots.receipt import Change, SyncReceipt
 
 
-def counts(receipt: SyncReceipt) -> Iterator[str]:
-    line = (
+def counts(receipt: SyncReceipt) -> str:
+    return (
         f"{receipt.added:,} added, {receipt.corrected:,} corrected, {receipt.ended:,} ended, "
         f"{receipt.withdrawn:,} withdrawn, {receipt.duplicate:,} unchanged, {receipt.refused:,} refused."
     )
-    yield f"Dry run, so nothing was written: {line}" if receipt.dry_run else line
 
 
-def described(change: Change) -> str:
+def show_change(change: Change, *, err: bool) -> None:
     row, was = change.row, change.was
     before = f" (was {when(was)})" if was and change.kind == "corrected" and when(was) != when(row) else ""
-    return f"{change.kind:10}{row.entity}  {row.relation}  {row.value}  {when(row)}{before}"
+    say(f"{change.kind:11}{row.entity}  {row.relation}  {row.value}  {when(row)}{before}", err=err)
+
+
+def show_listed(receipt: SyncReceipt, *, err: bool) -> None:
+    for change in receipt.changes:
+        show_change(change, err=err)
+    if receipt.truncated:
+        say(f"A server lists the first {len(receipt.changes):,} changes only. All are counted.", err=err)

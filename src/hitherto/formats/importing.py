@@ -11,6 +11,7 @@ from typing import Any
 
 from hitherto.errors import FileError, InvalidInput
 from hitherto.formats.frames import library_of
+from hitherto.formats.mappings import save_mapping
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.reading import FileRows, Frame
 from hitherto.formats.refused import RefusedRows
@@ -45,12 +46,15 @@ def import_file(
     options: ImportOptions,
     *,
     refused: File | None = None,
+    save_to: File | None = None,
     progress: Progress | None = None,
     on_change: Callable[[Change], None] | None = None,
 ) -> ImportReceipt | SyncReceipt:
     """The store is opened only once the start of the file has been read, so a bad file creates none."""
     if is_same_file(file, refused):
         raise InvalidInput("The refused rows would replace the file itself. Name another file.", "bad_option")
+    if is_same_file(file, save_to):
+        raise InvalidInput("The mapping would replace the file itself. Name another file.", "bad_option")
     receipt = None
     try:
         with ExitStack() as stack:
@@ -68,6 +72,8 @@ def import_file(
             receipt = load(open_store, rows, content, options, kept.refuse if kept else None)
             if kept:
                 kept.write_all()
+            if save_to is not None:
+                save_mapping(save_to, options)
             if isinstance(receipt, SyncReceipt):
                 return replace(receipt, notes=content.notes() + receipt.notes)
             return ImportReceipt(**vars(receipt), notes=content.notes(), dry_run=options.dry_run)
