@@ -9,6 +9,7 @@ from hitherto.operations import (  # noqa: F401
     questions,
     reads,
     rules,
+    snapshots,
     writes,
 )
 from hitherto.operations.table import OPERATIONS
