@@ -41,6 +41,19 @@ TITLE_LINES = 100
 COLUMNS = 16_384
 # Refusals that an import's receipt lists. All are counted, and all reach `on_refused`.
 IMPORT_REASONS = 1000
+# A workbook once unpacked: all of it, and the parts that are held in memory.
+WORKBOOK_BYTES = 2**31
+WORKBOOK_TEXT_BYTES = 2**28
+SHEET_ROWS = 2**20
+# A workbook or Parquet file that is piped or gzipped is held in memory.
+PIPED_BYTES = 2**29
+MAPPING_CHARS = 2**20
+
+# A snapshot stops if at least this many of its source's rows would vanish, and more than this share.
+VANISHING_ROWS = 10
+VANISHING_PERCENT = 25
+# Changes that a snapshot's receipt lists. All are counted.
+SNAPSHOT_CHANGES = 1000
 
 # A message. Even with every character escaped, such a turn fits a line of an export.
 MESSAGE_CHARACTERS = 5_000_000
