@@ -24,7 +24,6 @@ from hitherto.store.snapshots.receipt import SyncReceipt
 if TYPE_CHECKING:
     from hitherto.formats.exporting import Format
     from hitherto.formats.importing import ImportReceipt
-    from hitherto.formats.mappings import SavedMapping
     from hitherto.formats.source import File, Progress
 
 
@@ -40,7 +39,7 @@ class Files(Core):
         until: str | None = None,
         through: str | None = None,
         sheet: str | int | Sequence[str] = (),
-        mapping: SavedMapping | None = None,
+        mapping: File | Mapping[str, Any] | None = None,
         save_mapping: File | None = None,
         snapshot: str | None = None,
         effective: When | None = None,

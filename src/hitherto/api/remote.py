@@ -15,6 +15,8 @@ from hitherto.client.results import decode
 from hitherto.client.transfers import file_blocks, json_line, row_blocks, write_lines
 from hitherto.errors import InvalidInput, StoreError
 from hitherto.formats.exporting import Format, format_for
+from hitherto.formats.frames import library_of
+from hitherto.formats.mappings import options_from, save_mapping, stated
 from hitherto.formats.source import File
 from hitherto.formats.target import is_same_file
 from hitherto.model.instant import When, parse_instant
@@ -62,6 +64,12 @@ class RemoteMemory(Memory):
         return self._send(f"operations/{name}", json_line({"arguments": arguments}))
 
     def _run_method(self, name: str, arguments: dict[str, Any]) -> Any:
+        if library_of(arguments.get(methods.FILE, arguments.get(methods.ROWS))):
+            raise InvalidInput(
+                "A server takes no data frame. Save it as Parquet, and import that.", "local_only"
+            )
+        if name == "import_file":
+            return self._import(arguments)
         if methods.FILE in arguments:
             return self._send_file(name, arguments)
         if name in ("log", "search"):
@@ -71,6 +79,18 @@ class RemoteMemory(Memory):
     def _send_arguments(self, name: str, arguments: dict[str, Any]) -> Any:
         rows, rest = row_blocks(arguments.pop(methods.ROWS)) if methods.ROWS in arguments else (b"", None)
         return self._send(f"methods/{name}", json_line({"arguments": arguments}) + rows, rest)
+
+    def _import(self, arguments: dict[str, Any]) -> Any:
+        """Mappings are read and saved here, since a server opens no file of a caller's choice."""
+        carried = {name: arguments.pop(name) for name in methods.CARRIED & arguments.keys()}
+        save_to = arguments.pop("save_mapping", None)
+        if is_same_file(carried[methods.FILE], save_to):
+            raise InvalidInput("The mapping would replace the file itself. Name another.", "bad_option")
+        options = options_from(arguments.pop("mapping", None), **arguments)
+        receipt = self._send_file("import_file", {**stated(options), **carried})
+        if save_to is not None:
+            save_mapping(save_to, options)
+        return receipt
 
     def _send_file(self, name: str, arguments: dict[str, Any]) -> Any:
         file, refused = arguments.pop(methods.FILE), arguments.pop("refused", None)
@@ -101,7 +121,9 @@ class RemoteMemory(Memory):
 
 def connect(url: str, tenant: str, key: str | None, settings: Mapping[str, object]) -> RemoteMemory:
     if chosen := [name for name, setting in settings.items() if setting is not None]:
-        raise InvalidInput(f"A server has its own {chosen[0]}, set where it is started. Leave it out.", "bad_option")
+        raise InvalidInput(
+            f"A server has its own {chosen[0]}, set where it is started. Leave it out.", "bad_option"
+        )
     return RemoteMemory(url, tenant, key)
 
 
@@ -144,7 +166,9 @@ def _whole_listing(send: Callable[[dict[str, Any]], Listing], arguments: dict[st
 
 
 def _only_local(what: str, reason: str) -> StoreError:
-    return StoreError(f"{what} can't be done through a server: {reason}. Run it where the store is.", "local_only")
+    return StoreError(
+        f"{what} can't be done through a server: {reason}. Run it where the store is.", "local_only"
+    )
 
 
 def _sent_by_name(name: str) -> Callable[..., Any]:

@@ -35,7 +35,7 @@ F = TypeVar("F", bound=Callable[..., None])
 
 _SHOWN_PER_CODE = 3
 # The options that every command gets, and those that a snapshot settles.
-_NOT_FOR_SYNC = ("db", "tenant", "scope", "as_json", "snapshot", "source", "clock")
+_NOT_FOR_SYNC = ("db", "tenant", "scope", "as_json", "snapshot", "source", "clock", "labels")
 
 
 def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F], F]:
@@ -131,7 +131,9 @@ def sync(shared: Shared, /, **given: Any) -> None:
 
     It is the same as import --snapshot.
     """
-    click.get_current_context().invoke(cast("Callable[..., None]", import_.callback), shared, **given)
+    click.get_current_context().invoke(
+        cast("Callable[..., None]", import_.callback), shared, labels=(), **given
+    )
 
 
 def _store(shared: Shared, dry_run: bool) -> Store:

@@ -5,15 +5,13 @@ from __future__ import annotations
 import json
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import Any, TypeAlias
+from typing import Any
 
 from hitherto import limits
 from hitherto.errors import FileError, InvalidInput, shown
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.source import File, open_source
 from hitherto.formats.target import open_target
-
-SavedMapping: TypeAlias = File | Mapping[str, Any]
 
 _DEFAULTS = {field.name: field.default for field in fields(ImportOptions)}
 # What is true of one delivery only, such as its date, is not saved.
@@ -28,19 +26,26 @@ _SHAPES: dict[str, tuple[type, ...]] = {
 }
 
 
-def options_from(mapping: SavedMapping | None, **given: Any) -> ImportOptions:
+def options_from(mapping: File | Mapping[str, Any] | None, **given: Any) -> ImportOptions:
     """An option that is given takes the place of the saved one."""
     saved = {} if mapping is None else _checked(mapping if isinstance(mapping, Mapping) else _read(mapping))
-    stated = {name: value for name, value in given.items() if value != _DEFAULTS[name]}
-    if stated.keys() & {"until", "through"}:
+    given = {name: value for name, value in given.items() if value != _DEFAULTS[name]}
+    if given.keys() & {"until", "through"}:
         saved = {name: value for name, value in saved.items() if name not in ("until", "through")}
-    return ImportOptions(**{**saved, **stated})
+    return ImportOptions(**{**saved, **given})
+
+
+def stated(options: ImportOptions) -> dict[str, Any]:
+    """The options that differ from their defaults."""
+    return {
+        name: value for name, default in _DEFAULTS.items() if (value := getattr(options, name)) != default
+    }
 
 
 def save_mapping(file: File, options: ImportOptions) -> None:
-    stated = {name: value for name in _SHAPES if (value := getattr(options, name)) != _DEFAULTS[name]}
+    saved = {name: value for name, value in stated(options).items() if name in _SHAPES}
     with open_target(file) as write:
-        write(json.dumps(stated, indent=2, ensure_ascii=False, default=dict) + "\n")
+        write(json.dumps(saved, indent=2, ensure_ascii=False, default=dict) + "\n")
 
 
 def _read(file: File) -> Mapping[str, Any]:
