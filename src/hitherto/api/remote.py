@@ -24,6 +24,8 @@ from hitherto.model.row import Row
 from hitherto.store.handle import exact_name
 from hitherto.store.listing import Listing
 
+_HANDLED_HERE = {*methods.CARRIED, "mapping", "save_mapping"}
+
 
 class RemoteMemory(Memory):
     def __init__(self, url: str, tenant: str, key: str | None) -> None:
@@ -185,7 +187,7 @@ def _sent_by_name(name: str) -> Callable[..., Any]:
             if parameter.kind is parameter.VAR_KEYWORD:
                 given |= value
             elif value is not parameter.default and key != "on_progress":
-                if methods.stays_local(key, parameter.annotation) and key not in methods.CARRIED:
+                if methods.stays_local(key, parameter.annotation) and key not in _HANDLED_HERE:
                     raise methods.not_taken(key)
                 given[key] = value
         return self._run_method(name, given)
