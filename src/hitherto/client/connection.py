@@ -58,7 +58,8 @@ class Connection:
             )
         except (ValueError, httpx.InvalidURL):
             raise InvalidInput(
-                "Give a server as https://HOST:PORT, and its key as key= or in HITHERTO_API_KEY.", "bad_location"
+                "Give a server as https://HOST:PORT, and its key as key= or in HITHERTO_API_KEY.",
+                "bad_location",
             ) from None
         self.url = url
 
@@ -93,7 +94,9 @@ class Connection:
                         raise self._refusal(reply)
                 time.sleep(pause)
         except (httpx.ConnectError, httpx.ConnectTimeout) as why:
-            raise StoreError(f"Can't reach {self.url} ({why}). Is its server running?", "unreachable") from None
+            raise StoreError(
+                f"Can't reach {self.url} ({why}). Is its server running?", "unreachable"
+            ) from None
         except httpx.HTTPError as why:
             raise StoreError(
                 f"The connection to {self.url} broke ({why or type(why).__name__}). "
@@ -112,7 +115,9 @@ class Connection:
     def _refusal(self, reply: httpx.Response) -> Error:
         if reply.headers.get("content-type") != "application/problem+json":
             status = f"{reply.status_code} {reply.reason_phrase}"
-            return StoreError(f"{self.url} answered {status}, and not as a hitherto server does.", "bad_reply")
+            return StoreError(
+                f"{self.url} answered {status}, and not as a hitherto server does.", "bad_reply"
+            )
         problem = self.parse(reply.read())
         kind = getattr(errors, str(problem.get("kind")), None)
         detail, code = str(problem.get("detail")), str(problem.get("code"))

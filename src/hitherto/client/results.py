@@ -22,7 +22,13 @@ from hitherto.store.listing import Listing
 _PLAIN = (type(None), str, int, float, bool)
 _COLLECTIONS: dict[str, type] = {"tuple": tuple, "set": set, "frozenset": frozenset}
 # Importing these does more than define classes, and no result is made of theirs.
-_NO_RESULTS = ("hitherto.__main__", "hitherto.cli", "hitherto.server", "hitherto.mcp", "hitherto.integrations")
+_NO_RESULTS = (
+    "hitherto.__main__",
+    "hitherto.cli",
+    "hitherto.server",
+    "hitherto.mcp",
+    "hitherto.integrations",
+)
 
 
 def encode(value: Any) -> Any:
@@ -82,7 +88,9 @@ def decode(sent: Any) -> Any:
         for index, id_ in enumerate(content):
             addresses.put(index, NO_ADDRESS if id_ is None else bytes.fromhex(id_))
         return addresses
-    return {"bytes": bytes.fromhex, "date": date.fromisoformat, "datetime": datetime.fromisoformat}[form](content)
+    return {"bytes": bytes.fromhex, "date": date.fromisoformat, "datetime": datetime.fromisoformat}[form](
+        content
+    )
 
 
 def _decode_object(sent: dict[str, Any]) -> Any:

@@ -82,7 +82,7 @@ def requests(db: Memory) -> Requests:
     return Requests(db.forget_requests())
 
 
-@operation(writes=True)
+@operation(writes=True, admin=True)
 def confirm(
     db: Memory,
     request: Annotated[str, Help("The id of a pending request to forget.")],

@@ -64,7 +64,7 @@ def recall(
     return Recalled(found, None if budget is None else found.context(budget))
 
 
-@operation(writes=True)
+@operation(writes=True, admin=True)
 def reembed(db: Memory) -> Reembedded:
     """Give every turn of the tenant vectors from the embedder in use, and drop those of any other."""
     return db.reembed()

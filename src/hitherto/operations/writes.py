@@ -40,7 +40,7 @@ def add(
     return db.add([row])
 
 
-@operation(writes=True, creates=True)
+@operation(writes=True, creates=True, admin=True)
 def declare(
     db: Memory,
     relation: Annotated[str, Help("The relation to describe.")],

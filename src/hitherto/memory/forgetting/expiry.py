@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from hitherto.errors import Denied
+from hitherto.errors import Denied
 from hitherto.memory.forgetting.eraser import Eraser
 from hitherto.memory.outcomes import Processed
 from hitherto.model.calendar import DAY
@@ -26,6 +27,9 @@ class Expiry:
         if self._done.get(store.scope) != due:
             try:
                 result.expired += self._eraser(store).expire(due[0]).turns
+            except Denied:
+                # A server's caller who may not erase leaves this to the server's own worker.
+                return
             except OnHold as refusal:
                 result.warnings.append(f"Old turns are past their retention period. {refusal.message}")
             except Denied:
