@@ -47,6 +47,7 @@ def create_app(
         exception_handlers={HTTPException: _no_such_route},
     )
     app.add_middleware(Observed, metrics=metrics)
+    app.state.gate = gate
     routes = Routes(app, gate)
     status.add_routes(routes, metrics)
     operations.add_routes(routes)
