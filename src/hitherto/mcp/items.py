@@ -26,7 +26,8 @@ def of_row(row: Row, labels: Mapping[str, str], *, common: bool = False) -> Item
     entity, relation, value = (labels.get(name, name) for name in (row.entity, row.relation, row.value))
     origin = row.origin and f"{row.origin.file}:{row.origin.line}"
     return Item(
-        kind="fact", text=f"{entity} {relation}: {value}", id=row.id, at=_short(row.at), until=_short(row.until),
+        kind="fact", text=f"{entity} {relation}: {value}", id=row.id,
+        at=_short(row.at), until=_short(row.until),
         source="a conversation" if cited(row.evidence) else row.evidence or origin or row.source,
         status="contested" if isinstance(row, Interval) and row.contested else None, common=common,
     )  # fmt: skip

@@ -26,8 +26,8 @@ Context = ServerRequestContext[Any, Any]
 
 PROFILE = "hitherto://profile"
 _INSTRUCTIONS = (
-    "A lasting memory that knows when each thing was so. Call recall before you answer from memory or begin a "
-    "task. Call remember when the user tells you something worth keeping, and note when a decision is made."
+    "A lasting memory that knows when each thing was so. Call recall before you answer from memory or begin "
+    "a task. Call remember when the user tells you something worth keeping, and note for a decision."
 )
 _ERRORS_LISTED = 5
 _log = logging.getLogger("hitherto.mcp")
@@ -89,7 +89,8 @@ def _described(tool: Tool) -> types.Tool:
     )
     return types.Tool(
         name=tool.name, description=tool.description, annotations=hints,
-        input_schema=_lean(tool.takes.model_json_schema()), output_schema=_lean(tool.gives.model_json_schema()),
+        input_schema=_lean(tool.takes.model_json_schema()),
+        output_schema=_lean(tool.gives.model_json_schema()),
     )  # fmt: skip
 
 
