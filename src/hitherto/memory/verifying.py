@@ -20,6 +20,7 @@ from hitherto.errors import Error, StoreError, shown
 from hitherto.memory import identity
 from hitherto.memory.records import is_statement, statement_of
 from hitherto.memory.vectors import BATCH, Vectors
+from hitherto.model.document import OWN
 from hitherto.model.entry import EVIDENCE, KNOWN, PROVENANCE, Entry, address, unpack_provenance
 from hitherto.model.fact import cited
 from hitherto.model.instant import BEFORE_ALL
@@ -29,6 +30,7 @@ from hitherto.text.packing import PASSAGE, pack
 
 _PAGE_ROWS = 5000
 _PAGE_TURNS = 250
+_EQUAL_PASSAGES = 100_000
 # What decoding raises when a stored field is not of its kind.
 _GARBLED = (ValueError, TypeError, KeyError, AttributeError, IndexError, struct.error)
 
@@ -255,6 +257,10 @@ def _matches_its_id(turn: Turn, said_together: int) -> bool:
     labels = turn.speaker, turn.session, turn.message_id
     if identity.is_keyed(turn.id) or any(MASK in (text or "") for text in (turn.text, *labels)):
         return True
+    if turn.role.startswith(OWN):
+        # A passage is counted among its equals in one version, which may be any number of turns ago.
+        fields = turn.role, turn.session, turn.speaker, turn.text
+        return any(turn.id == identity.address(*fields, nth + 1) for nth in range(_EQUAL_PASSAGES))
     if turn.message_id is not None:
         return turn.id == identity.address("id", turn.session, turn.message_id)
     content = identity.address("dated", turn.session, *identity.wording(turn), turn.at.micros)

@@ -6,6 +6,7 @@ import time
 from hitherto.access import Gate
 from hitherto.api.core import store_of
 from hitherto.backends.base import Backend
+from hitherto.model.calendar import DAY
 from hitherto.server.observing import Metrics, log_failure
 from hitherto.store.handle import COMMON_SCOPE, RESERVED
 
@@ -20,6 +21,8 @@ class Worker:
     def __init__(self, gate: Gate, backend: Backend, metrics: Metrics) -> None:
         self._gate, self._backend, self._metrics = gate, backend, metrics
         self._due: dict[tuple[str, str], None] = {}
+        # The day and the policy under which each tenant's old turns were last erased.
+        self._expired: dict[str, object] = {}
         self._changed = threading.Condition()
         self._stopping = False
         # A model may take minutes to reply. The turn stays queued, so the process need not wait for it.
@@ -62,9 +65,19 @@ class Worker:
 
     def _sweep(self) -> None:
         for tenant in self._backend.tenants():
+            if not tenant.startswith(RESERVED):
+                self._expire(tenant)
             for scope in [] if tenant.startswith(RESERVED) else self._backend.scopes(tenant):
                 if not scope.startswith(RESERVED) and self._backend.decisions(tenant, scope).jobs(0, 1):
                     self._notice(tenant, scope)
+
+    def _expire(self, tenant: str) -> None:
+        """Turns grow old in a tenant that no one writes to, too."""
+        db = self._gate.for_the_queue(tenant)
+        due = store_of(db).clock() // DAY, db.policy()
+        if due[1].retention and self._expired.get(tenant) != due:
+            self._expired[tenant] = due
+            db.process(_STEP_TURNS)
 
     def _step(self, tenant: str, scope: str) -> None:
         db = self._gate.for_the_queue(tenant)
