@@ -1,4 +1,5 @@
 import os
+from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import hitherto
+from tests.postgres import Server, Unavailable
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
@@ -64,16 +66,33 @@ def clock():
     return Clock()
 
 
-@pytest.fixture(params=["sqlite", "memory"])
-def url(request, tmp_path):
-    """An empty store on each back end. Every test that takes `url` or `db` is part of the contract suite."""
+@pytest.fixture(scope="session")
+def postgres():
+    """This process's PostgreSQL server."""
+    with ExitStack() as stack:
+        try:
+            server = stack.enter_context(Server())
+        except Unavailable as reason:
+            _missing(str(reason))
+        yield server
+
+
+def _empty_store(request, tmp_path):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").url()
     return ":memory:" if request.param == "memory" else str(tmp_path / "store.db")
 
 
-@pytest.fixture(params=["sqlite"])
-def lasting_url(tmp_path):
+@pytest.fixture(params=["sqlite", "memory", "postgres"])
+def url(request, tmp_path):
+    """An empty store on each back end. Every test that takes `url` or `db` is part of the contract suite."""
+    return _empty_store(request, tmp_path)
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def lasting_url(request, tmp_path):
     """An empty store on each back end that can be opened more than once."""
-    return str(tmp_path / "store.db")
+    return _empty_store(request, tmp_path)
 
 
 @pytest.fixture

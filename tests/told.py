@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from hitherto.memory.claims import SPEAKER, Claim, Extraction, Span
+from tests.postgres import is_postgres, table_bytes
 
 
 def tell(db, *turns, **message):
@@ -44,4 +45,6 @@ def last_word_is(slot):
 
 
 def file_bytes(url):
+    if is_postgres(url):
+        return table_bytes(url).lower()
     return b"".join(path.read_bytes() for path in Path(url).parent.glob(Path(url).name + "*")).lower()

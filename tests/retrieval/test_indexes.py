@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import hitherto
-from hitherto.backends.sqlite.turns import SqliteTurnReader
+from hitherto.api.core import store_of
 from hitherto.retrieval import indexes
 from tests.talk import Toy, texts, user
 
@@ -76,14 +76,16 @@ def test_another_scopes_turns_move_no_score(db):
 
 
 def test_another_writers_turn_is_seen_and_only_it_is_loaded(lasting_url, monkeypatch):
-    loaded, index_rows = [], SqliteTurnReader.index_rows
+    with hitherto.open(lasting_url) as db:
+        reader = type(store_of(db).backend.turns("default", ""))
+    loaded, index_rows = [], reader.index_rows
 
     def counting(*arguments):
         rows = index_rows(*arguments)
         loaded.extend(rows)
         return rows
 
-    monkeypatch.setattr(SqliteTurnReader, "index_rows", counting)
+    monkeypatch.setattr(reader, "index_rows", counting)
     with (
         hitherto.open(lasting_url, embedder=False) as one,
         hitherto.open(lasting_url, embedder=False) as other,

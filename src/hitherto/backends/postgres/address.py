@@ -1,0 +1,87 @@
+"""A postgresql:// address: what libpq is given, the options that are ours, and a name without secrets."""
+
+import re
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+import psycopg
+from psycopg.conninfo import conninfo_to_dict
+
+from hitherto.errors import InvalidInput
+
+# A peer that vanishes is noticed within a minute, not after the system's two hours.
+_DEFAULTS = {
+    "fallback_application_name": "hitherto",
+    "keepalives_idle": "30",
+    "keepalives_interval": "10",
+    "keepalives_count": "3",
+}
+# Each option of ours: its default, the values that it takes, and those in words.
+_OPTIONS = {
+    "schema": ("hitherto", r"(?!pg_)[a-z_][a-z0-9_]{0,62}", "at most 63 small letters, digits and _"),
+    "pool_size": ("10", r"[1-9][0-9]{0,3}", "a number from 1 to 9999"),
+    "prepare": ("auto", r"auto|on|off", "auto, on or off"),
+    "rewrite_mb": ("64", r"[0-9]{1,9}", "a whole number"),
+}
+_SECRETS = ("password", "sslpassword", "oauth_client_secret")
+
+
+@dataclass(frozen=True)
+class Address:
+    parameters: dict[str, str] = field(repr=False)
+    schema: str
+    pool_size: int
+    # None: only when no pooler stands between us and the server.
+    prepare: bool | None
+    # The largest store whose tables are written anew after an erasure.
+    rewrite_bytes: int
+
+    def __str__(self) -> str:
+        host, port, name = (self.parameters.get(key, "") for key in ("host", "port", "dbname"))
+        return f"postgresql://{host}{port and ':'}{port}/{name}?schema={self.schema}"
+
+    def without_secrets(self, text: str) -> str:
+        for secret in filter(None, map(self.parameters.get, _SECRETS)):
+            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "***", text)
+        return text
+
+
+def parse(url: str) -> Address:
+    rest = url.partition("://")[2]
+    # As libpq reads it: a ? before the first @ or / belongs to the password.
+    credentials = re.match(r"(?:[^@/]*@)?", rest)
+    start = credentials.end() if credentials else 0
+    place, _, query = rest[start:].partition("?")
+    ours = {name: default for name, (default, _, _) in _OPTIONS.items()}
+    theirs = []
+    for pair in filter(None, query.split("&")):
+        name, _, value = pair.partition("=")
+        if name not in _OPTIONS:
+            theirs.append(pair)
+        elif re.fullmatch(_OPTIONS[name][1], unquote(value)):
+            ours[name] = unquote(value)
+        else:
+            raise InvalidInput(f"In the address, {name} must be {_OPTIONS[name][2]}.", "bad_location")
+    parameters = _for_libpq(f"postgresql://{rest[:start]}{place}?{'&'.join(theirs)}")
+    # A password with a bare @ or / would pass for a host, port or database, which errors repeat.
+    if parameters is None or "@" in place or not re.fullmatch(r"[0-9,]*", parameters.get("port", "")):
+        raise InvalidInput(
+            "The address is not postgresql://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE, with libpq's "
+            f"options or {', '.join(_OPTIONS)}. In a password, write @ as %40, / as %2F and % as %25.",
+            "bad_location",
+        )
+    return Address(
+        _DEFAULTS | parameters | {"client_encoding": "utf8"},
+        ours["schema"],
+        int(ours["pool_size"]),
+        {"auto": None, "on": True, "off": False}[ours["prepare"]],
+        int(ours["rewrite_mb"]) * 2**20,
+    )
+
+
+def _for_libpq(url: str) -> dict[str, str] | None:
+    try:
+        return None if "\0" in url else {key: str(value) for key, value in conninfo_to_dict(url).items()}
+    except (psycopg.Error, UnicodeError):
+        # Its message quotes the address.
+        return None

@@ -1,0 +1,243 @@
+"""The one place that hands out connections: for a tenant's reads, for its writes, and for upkeep.
+
+Invariants: a read is one statement, and so one snapshot. Reads and writes have a pool each, since a writer
+reads too, and must not wait for a connection behind the writers that wait for it. No driver error gets out.
+"""
+
+import os
+import threading
+import time
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any, Self, TypeVar
+
+import psycopg
+from psycopg import errors
+from psycopg.pq import TransactionStatus
+from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
+
+from hitherto import limits
+from hitherto.backends.postgres.address import Address
+from hitherto.backends.postgres.session import CONNECT_SECONDS, PLANNING, Session
+from hitherto.errors import StoreError
+
+_Begun = TypeVar("_Begun")
+
+# How long a call waits for a server that has gone away.
+RECONNECT_SECONDS = 30
+_PAUSE_SECONDS = 0.02
+_FAULTS: tuple[tuple[Any, str, str], ...] = (
+    (
+        errors.LockNotAvailable,
+        "busy",
+        "Another writer held it for too long. Try again when that one has finished.",
+    ),
+    (errors.DiskFull, "disk_full", "The server's disk is full. Free some space; the write was undone."),
+    (errors.ReadOnlySqlTransaction, "read_only", "The server takes no writes. Connect to the primary."),
+    (errors.InsufficientPrivilege, "no_privilege", "Grant the role that right; docs/postgres.md says how."),
+    ((errors.DataCorrupted, errors.IndexCorrupted), "damaged", "It is damaged. Restore it from a backup."),
+    (
+        (errors.DuplicatePreparedStatement, errors.InvalidSqlStatementName),
+        "database_error",
+        "A pooler may have lost a prepared statement. Add prepare=off to the address.",
+    ),
+    (PoolClosed, "closed", "It was closed. Open it again."),
+    (psycopg.Error, "database_error", "The operation was undone."),
+)
+
+
+class Pool:
+    """Connections to one server."""
+
+    def __init__(self, address: Address) -> None:
+        refusals: list[str] = []
+
+        class Noting(Session):
+            # The pool connects in the background, and tells a caller only that the wait ran out.
+            @classmethod
+            def connect(cls, *arguments: Any, **parameters: Any) -> Self:
+                try:
+                    session = super().connect(*arguments, **parameters)
+                except psycopg.Error as error:
+                    refusals[:] = [_said(error, address)]
+                    raise psycopg.OperationalError(refusals[0]) from None
+                refusals.clear()
+                return session
+
+        self._address, self._refusals = address, refusals
+        self._pool: ConnectionPool[Session] = ConnectionPool(
+            connection_class=Noting,
+            kwargs=_arguments(address),
+            configure=lambda session: session.set_up(address),
+            min_size=0,
+            max_size=address.pool_size,
+            # Its pauses double, so a long series would sleep on after the server is back.
+            reconnect_timeout=1,
+            num_workers=1,
+            open=True,
+        )
+        self.give_back = self._pool.putconn
+        self.close = weakref.finalize(self, self._pool.close)
+
+    def take(self, deadline: float) -> Session:
+        """Waits for a server that is away until `deadline`, and for busy connections as a write waits."""
+        while True:
+            try:
+                return self._pool.getconn(timeout=1)
+            except PoolTimeout:
+                late = time.monotonic() - deadline
+                if late > 0 and (refusals := self._refusals[:]):
+                    raise _unreachable(self._address, refusals[0]) from None
+                if late > limits.WRITE_WAIT_SECONDS:
+                    raise StoreError(
+                        f"All {self._address.pool_size} connections to {self._address} stayed busy. "
+                        "Raise pool_size in the address.",
+                        "busy",
+                    ) from None
+
+
+class Database:
+    def __init__(self, address: Address) -> None:
+        self.address = address
+        self._readers, self._writers = Pool(address), Pool(address)
+        self._thread = threading.local()
+        # A tenant's writers queue here, so that they can't take all the connections from other tenants.
+        self._queues: weakref.WeakValueDictionary[str, threading.Semaphore] = weakref.WeakValueDictionary()
+        self._queues_lock = threading.Lock()
+
+    def read(self, sql: str, tenant: str, *parameters: object) -> list[Any]:
+        """Committed rows of one tenant, which is $1. If the connection is lost, it reads again."""
+        deadline = time.monotonic() + RECONNECT_SECONDS
+        while True:
+            session = None
+            try:
+                session = self._readers.take(deadline)
+                return session.rows(sql, tenant, *parameters)
+            except psycopg.Error as error:
+                self._pause_or_raise(error, session, deadline)
+            finally:
+                if session is not None:
+                    self._readers.give_back(session)
+
+    @contextmanager
+    def write(self, tenant: str, begin: Callable[[Session], _Begun]) -> Iterator[_Begun]:
+        """An open transaction, which is undone unless it is given to `commit`.
+
+        `begin` does its first work, and is tried again if the connection is lost. What follows can't be.
+        """
+        if getattr(self._thread, "writes", False):
+            raise StoreError(
+                "A write can't start inside another. Put the rows in a list before you add them.",
+                "nested_write",
+            )
+        with self._queues_lock:
+            queue = self._queues.setdefault(tenant, threading.Semaphore())
+        if not queue.acquire(timeout=limits.WRITE_WAIT_SECONDS):
+            raise self.fault(errors.LockNotAvailable("the tenant is locked"))
+        with ExitStack() as stack:
+            stack.callback(queue.release)
+            stack.callback(setattr, self._thread, "writes", False)
+            self._thread.writes = True
+            session, begun = self._begin(begin)
+            stack.callback(self._end, session)
+            try:
+                yield begun
+            except psycopg.Error as error:
+                if not session.closed:
+                    raise self.fault(error) from error
+                raise StoreError(
+                    f"The connection to {self.address} was lost during a write "
+                    f"({_said(error, self.address)}). Nothing of it was stored. Send it again.",
+                    "connection_lost",
+                ) from None
+
+    def commit(self, session: Session) -> None:
+        try:
+            session.commit()
+        except psycopg.Error as error:
+            if not session.closed:
+                raise
+            raise StoreError(
+                f"The connection to {self.address} was lost during a commit ({_said(error, self.address)}). "
+                "The write is stored whole or not at all. Send it again: what is stored counts as duplicate.",
+                "commit_unknown",
+            ) from None
+
+    @contextmanager
+    def upkeep(self) -> Iterator[Session]:
+        """A connection of its own to the primary, for work that spans tenants or is no transaction."""
+        try:
+            session = Session.connect(**_arguments(self.address))
+        except psycopg.Error as error:
+            raise _unreachable(self.address, _said(error, self.address)) from None
+        try:
+            session.set_up(self.address)
+            yield session
+        except psycopg.Error as error:
+            raise self.fault(error) from error
+        finally:
+            session.close()
+
+    def close(self) -> None:
+        self._readers.close()
+        self._writers.close()
+
+    def fault(self, error: psycopg.Error) -> StoreError:
+        code, advice = next((code, advice) for kind, code, advice in _FAULTS if isinstance(error, kind))
+        said = "the store is closed" if code == "closed" else _said(error, self.address)
+        return StoreError(f"Can't use the store {self.address} ({said}). {advice}", code)
+
+    def _begin(self, begin: Callable[[Session], _Begun]) -> tuple[Session, _Begun]:
+        deadline = time.monotonic() + RECONNECT_SECONDS
+        while True:
+            session = None
+            try:
+                with ExitStack() as unless_begun:
+                    session = self._writers.take(deadline)
+                    unless_begun.callback(self._end, session)
+                    wait = f"lock_timeout = {max(1, round(limits.WRITE_WAIT_SECONDS * 1000))}"
+                    settings = (wait, *PLANNING) if session.pooled else (wait,)
+                    # At a stricter level, a writer that has waited would not see the one before it.
+                    session.script("; SET LOCAL ".join(["BEGIN ISOLATION LEVEL READ COMMITTED", *settings]))
+                    begun = begin(session)
+                    unless_begun.pop_all()
+                    return session, begun
+            except psycopg.Error as error:
+                self._pause_or_raise(error, session, deadline)
+
+    def _end(self, session: Session) -> None:
+        try:
+            if session.info.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
+                # If this fails the connection is gone, and the server has undone the transaction itself.
+                with suppress(psycopg.Error):
+                    session.undo()
+        finally:
+            self._writers.give_back(session)
+
+    def _pause_or_raise(self, error: psycopg.Error, session: Session | None, deadline: float) -> None:
+        """After a step that changed nothing."""
+        lost = session is not None and session.closed
+        if not (lost or isinstance(error, errors.SerializationFailure | errors.DeadlockDetected)):
+            raise self.fault(error) from error
+        if time.monotonic() > deadline:
+            raise _unreachable(self.address, _said(error, self.address)) if lost else self.fault(error)
+        time.sleep(_PAUSE_SECONDS)
+
+
+def _arguments(address: Address) -> dict[str, Any]:
+    timeout = os.environ.get("PGCONNECT_TIMEOUT", CONNECT_SECONDS)
+    return {"connect_timeout": timeout, **address.parameters, "autocommit": True}
+
+
+def _said(error: psycopg.Error, address: Address) -> str:
+    # Not the server's detail, which quotes rows.
+    first_line = (error.diag.message_primary or str(error)).strip().partition("\n")[0]
+    return address.without_secrets(" ".join(first_line.split()))
+
+
+def _unreachable(address: Address, reason: str) -> StoreError:
+    return StoreError(
+        f"Can't connect to {address} ({reason}). Check the address, the password, and that the server runs.",
+        "cannot_connect",
+    )

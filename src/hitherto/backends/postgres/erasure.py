@@ -1,0 +1,164 @@
+"""Erasure on PostgreSQL: first the rows, then the bytes that dead rows leave in the tables' files."""
+
+import json
+import time
+from collections.abc import Sequence
+from itertools import islice
+
+from hitherto.backends.postgres.database import Database
+from hitherto.backends.postgres.decisions import PostgresDecisionWriter
+from hitherto.backends.postgres.schema import SCOPE_TABLES, TENANT_TABLES
+from hitherto.backends.postgres.session import Session
+from hitherto.backends.postgres.tenant import LockedScope, LockedTenant
+from hitherto.backends.postgres.turns import key_in
+from hitherto.backends.postgres.writer import EntryTable, PostgresLogWriter
+from hitherto.backends.turns import StoredTurn
+from hitherto.model.entry import Entry, address
+from hitherto.model.turn import Turn
+from hitherto.text.packing import PASSAGE, Packed
+
+_OURS = "tenant = $1 AND scope = $2"
+_EVERY_MODEL = "embedder = ANY(ARRAY(SELECT id FROM @embedder WHERE tenant = $1))"
+_UNUSED_TERMS = f"""
+    SELECT id FROM @term WHERE {_OURS} EXCEPT
+    SELECT unnest(ARRAY[entity_id, relation_id, value_id, provenance_id, evidence_id])
+    FROM @entry WHERE {_OURS}"""
+_BATCH_ROWS = 2000
+
+_WAIT_SECONDS = 5
+_PAUSE_SECONDS = 0.05
+# A rewrite keeps each dead row that a snapshot, here or on a replica, may still see.
+_SEEN_BY_OTHERS = """
+    SELECT 1 FROM (
+        SELECT backend_xmin FROM pg_stat_activity
+        WHERE datname = current_database() AND backend_type != 'autovacuum worker' OR datname IS NULL
+        UNION ALL SELECT xmin FROM pg_replication_slots) held(oldest)
+    WHERE age(oldest) >= age(($1 % 4294967296)::text::xid)"""
+_FILES = """
+    SELECT c.oid::regclass::text, pg_relation_filenode(c.oid), pg_total_relation_size(c.oid)
+    FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE nspname = $1 AND relkind IN ('r', 'f') AND relname NOT IN ('store', 'scrub_due')"""
+
+
+class PostgresEraser:
+    def __init__(self, scope: LockedScope) -> None:
+        self._scope = scope
+        scope.run(
+            f"UPDATE @scope SET revision = $3, erasures = $3 WHERE {_OURS}", scope.tenant.take("revisions")
+        )
+        _mark_for_scrubbing(scope.session)
+
+    def change_entries(self, changes: Sequence[tuple[int, Entry | None]]) -> None:
+        scope = self._scope
+        scope.run(f"DELETE FROM @entry WHERE {_OURS} AND position = ANY($3)", [at for at, _ in changes])
+        table = EntryTable(scope.tenant)
+        writer = PostgresLogWriter(scope, table)
+        placed = ((at - table.first_position, address(entry), entry) for at, entry in changes if entry)
+        while batch := list(islice(placed, _BATCH_ROWS)):
+            writer.append(batch)
+        if unused := [term for (term,) in scope.rows(_UNUSED_TERMS)]:
+            for name, column in (("term", "id"), ("word", "term"), ("unindexed_term", "term")):
+                # Tested as a truth value, the list is hashed once and not searched for each row.
+                listed = f"({column} IN (SELECT unnest($3::bigint[]))) IS TRUE"
+                scope.run(f"DELETE FROM @{name} WHERE {_OURS} AND {listed}", unused)
+        used = f"SELECT DISTINCT relation_id FROM @entry WHERE {_OURS}"
+        scope.run(f"DELETE FROM @relation WHERE {_OURS} AND term NOT IN ({used})")
+
+    def delete_turns(self, numbers: Sequence[int]) -> None:
+        scope, listed = self._scope, list(numbers)
+        records = PostgresDecisionWriter(scope)
+        for record in records.of_turns(listed):
+            records.remove(record.id)
+        scope.run(f"DELETE FROM @vector WHERE {_OURS} AND {_EVERY_MODEL} AND turn = ANY($3)", listed)
+        scope.run(f"DELETE FROM @job WHERE {_OURS} AND turn = ANY($3)", listed)
+        scope.run(f"DELETE FROM @turn WHERE {_OURS} AND number = ANY($3)", listed)
+
+    def rewrite_turn(self, stored: StoredTurn, turn: Turn, packed: Packed) -> None:
+        scope = self._scope
+        scope.run(
+            f"""UPDATE @turn SET (id, id_key, session, session_key, speaker, message_id, text, metadata,
+                    passages, terms, counts) = ($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+                WHERE {_OURS} AND number = $3""",
+            stored.number,
+            *(
+                bytes.fromhex(turn.id),
+                key_in(scope.name, turn.id),
+                turn.session,
+                key_in(scope.name, turn.session),
+            ),
+            *(
+                turn.speaker,
+                turn.message_id,
+                turn.text,
+                json.dumps(turn.metadata, ensure_ascii=False),
+                *packed,
+            ),
+        )
+        passages = len(packed.passages) // PASSAGE.size
+        models = scope.session.rows(
+            "SELECT id, length(probe) FROM @embedder WHERE tenant = $1", scope.tenant.name
+        )
+        # A probe has four bytes for each dimension, and a passage's vector two.
+        scope.run_each(
+            f"UPDATE @vector SET data = $5 WHERE {_OURS} AND embedder = $3 AND turn = $4",
+            [(model, stored.number, bytes(passages * size // 2)) for model, size in models],
+        )
+
+    def replace_vectors(self, model: int, vectors: Sequence[tuple[int, bytes]]) -> None:
+        self._scope.run_each(
+            f"UPDATE @vector SET data = $5 WHERE {_OURS} AND embedder = $3 AND turn = $4"
+            " AND length(data) = length($5)",
+            [(model, number, data) for number, data in vectors],
+        )
+
+    def drop_scope(self) -> None:
+        for table in SCOPE_TABLES:
+            self._scope.run(
+                f"DELETE FROM @{table} WHERE {_OURS}" + f" AND {_EVERY_MODEL}" * (table == "vector")
+            )
+        self._scope.tenant.forget_scope(self._scope.name)
+
+
+def drop_tenant(tenant: LockedTenant) -> None:
+    for table in TENANT_TABLES:
+        tenant.session.run(f"DELETE FROM @{table} WHERE tenant = $1", tenant.name)
+    tenant.session.run("UPDATE @store SET floor = greatest(floor, $1)", max(tenant.last.values()))
+    _mark_for_scrubbing(tenant.session)
+
+
+def _mark_for_scrubbing(session: Session) -> None:
+    session.run("INSERT INTO @scrub_due VALUES (pg_current_xact_id()::text::bigint)")
+
+
+def scrub(database: Database) -> bool:
+    """Write the tables anew. That stops all tenants meanwhile, so it is done only to a small store."""
+    with database.upkeep() as session:
+        due = [erasure for (erasure,) in session.rows("SELECT erasure FROM @scrub_due")]
+        if not due:
+            return True
+        files = session.rows(_FILES, session.schema)
+        # A partition on another node has no file here.
+        if any(file is None for _, file, _ in files):
+            return False
+        if sum(size for _, _, size in files) > database.address.rewrite_bytes:
+            return False
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while session.rows(_SEEN_BY_OTHERS, max(due)):
+            if not _pause(deadline):
+                return False
+        left = {(table, file) for table, file, _ in session.rows(_FILES, session.schema)}
+        deadline = time.monotonic() + _WAIT_SECONDS
+        while True:
+            # To queue for a table's lock would hold up its readers behind a long write.
+            session.script(f"VACUUM (FULL, SKIP_LOCKED) {', '.join(table for table, _ in left)}")
+            left &= {(table, file) for table, file, _ in session.rows(_FILES, session.schema)}
+            if not left:
+                session.run("DELETE FROM @scrub_due WHERE erasure = ANY($1)", due)
+                return True
+            if not _pause(deadline):
+                return False
+
+
+def _pause(deadline: float) -> bool:
+    time.sleep(_PAUSE_SECONDS)
+    return time.monotonic() < deadline

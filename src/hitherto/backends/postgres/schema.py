@@ -1,0 +1,267 @@
+"""The tables of a store, and how they come to be.
+
+Every table but `store` and `scrub_due` belongs to tenants: its keys start with the tenant, and its numbers
+come from the tenant's row. There are no sequences and no foreign keys, so all can be partitioned alike.
+
+No two indexes of a table share more than the tenant. The planner knows nothing of one tenant's size, and
+would take either of two that both narrow a query to its scope.
+"""
+
+import zlib
+from hashlib import blake2b
+
+from hitherto.backends.postgres.address import Address
+from hitherto.backends.postgres.session import Session
+from hitherto.errors import StoreError
+
+_OLDEST_SERVER = 14
+
+_FIRST = """
+-- floor is above every number of the tenants that were dropped, which other processes may remember.
+CREATE TABLE @store (application TEXT NOT NULL, format integer NOT NULL, floor bigint NOT NULL);
+INSERT INTO @store VALUES ('hitherto', 0, 0);
+CREATE TABLE @scrub_due (erasure bigint NOT NULL);
+-- The tenant's clock and its write lock, then the last number of each kind that it has given out.
+CREATE TABLE @tenant (
+    tenant    TEXT PRIMARY KEY,
+    stamp     bigint NOT NULL,
+    positions bigint NOT NULL,
+    terms     bigint NOT NULL,
+    turns     bigint NOT NULL,
+    records   bigint NOT NULL,
+    embedders bigint NOT NULL,
+    revisions bigint NOT NULL
+);
+CREATE TABLE @scope (
+    tenant   TEXT NOT NULL,
+    scope    TEXT NOT NULL,
+    revision bigint NOT NULL,
+    erasures bigint NOT NULL,
+    PRIMARY KEY (tenant, scope)
+);
+-- A text's id implies its scope. Its digest stands for it, since a text may be too long for an index.
+CREATE TABLE @term (
+    tenant TEXT NOT NULL,
+    scope  TEXT NOT NULL,
+    digest bytea NOT NULL,
+    id     bigint NOT NULL,
+    PRIMARY KEY (tenant, scope, digest)
+);
+-- The tokenizer's words of each term. rest is the part of a word that is too long for the index.
+CREATE TABLE @word (
+    tenant TEXT NOT NULL,
+    scope  TEXT NOT NULL,
+    word   TEXT NOT NULL,
+    rest   TEXT NOT NULL,
+    term   bigint NOT NULL
+);
+CREATE INDEX word_term ON @word (tenant, scope, word, term);
+-- The terms that stand as a relation, provenance or evidence. No index leads from them to their entries.
+CREATE TABLE @unindexed_term (
+    tenant TEXT NOT NULL,
+    scope  TEXT NOT NULL,
+    term   bigint NOT NULL,
+    PRIMARY KEY (tenant, scope, term)
+);
+CREATE TABLE @relation (
+    tenant      TEXT NOT NULL,
+    scope       TEXT NOT NULL,
+    name        TEXT NOT NULL,
+    term        bigint NOT NULL,
+    has_scalars boolean NOT NULL,
+    PRIMARY KEY (tenant, scope, name)
+);
+-- An entry has its texts as well as their ids, so that a read joins nothing, on whichever node it lies.
+-- address is the start of the content address, mixed with the scope's name.
+CREATE TABLE @entry (
+    position      bigint NOT NULL,
+    address       bigint NOT NULL,
+    entity_id     bigint NOT NULL,
+    relation_id   bigint NOT NULL,
+    value_id      bigint NOT NULL,
+    provenance_id bigint NOT NULL,
+    evidence_id   bigint,
+    tenant        TEXT NOT NULL,
+    scope         TEXT NOT NULL,
+    entity        TEXT NOT NULL,
+    relation      TEXT NOT NULL,
+    value         TEXT NOT NULL,
+    at            bigint NOT NULL,
+    until         bigint,
+    known         bigint NOT NULL,
+    confidence    double precision NOT NULL,
+    flags         bigint NOT NULL,
+    seen          bigint,
+    provenance    TEXT NOT NULL,
+    evidence      TEXT,
+    line          bigint,
+    PRIMARY KEY (tenant, scope, position)
+);
+CREATE INDEX entry_out ON @entry (tenant, entity_id, relation_id, at, value_id);
+CREATE INDEX entry_in ON @entry (tenant, value_id, relation_id, at, entity_id);
+CREATE INDEX entry_address ON @entry (tenant, address);
+-- id_key and session_key are digests of the scope with the id, and with the session.
+CREATE TABLE @turn (
+    tenant      TEXT NOT NULL,
+    scope       TEXT NOT NULL,
+    number      bigint NOT NULL,
+    id_key      bytea NOT NULL,
+    session_key bytea NOT NULL,
+    passages    bytea NOT NULL,
+    terms       bytea NOT NULL,
+    counts      bytea NOT NULL,
+    id          bytea NOT NULL,
+    session     TEXT NOT NULL,
+    role        TEXT NOT NULL,
+    speaker     TEXT,
+    text        TEXT NOT NULL,
+    at          bigint NOT NULL,
+    precision   bigint NOT NULL,
+    utc_offset  bigint NOT NULL,
+    known       bigint NOT NULL,
+    dated       boolean NOT NULL,
+    message_id  TEXT,
+    authority   double precision,
+    metadata    TEXT NOT NULL,
+    PRIMARY KEY (tenant, scope, number)
+);
+CREATE UNIQUE INDEX turn_id ON @turn (tenant, id_key);
+CREATE INDEX turn_session ON @turn (tenant, session_key, number);
+CREATE TABLE @embedder (
+    tenant TEXT NOT NULL,
+    id     bigint NOT NULL,
+    active boolean NOT NULL,
+    name   TEXT NOT NULL,
+    named  boolean NOT NULL,
+    probe  bytea NOT NULL,
+    PRIMARY KEY (tenant, id)
+);
+-- data is the vectors of the turn's passages, as little-endian float16.
+CREATE TABLE @vector (
+    tenant   TEXT NOT NULL,
+    embedder bigint NOT NULL,
+    scope    TEXT NOT NULL,
+    turn     bigint NOT NULL,
+    data     bytea NOT NULL,
+    PRIMARY KEY (tenant, embedder, scope, turn)
+);
+CREATE TABLE @job (
+    tenant       TEXT NOT NULL,
+    scope        TEXT NOT NULL,
+    leased_until bigint NOT NULL,
+    turn         bigint NOT NULL,
+    claims       TEXT,
+    attempts     bigint NOT NULL,
+    error        TEXT,
+    PRIMARY KEY (tenant, scope, turn)
+);
+-- place is the order of writing. keys are those of decision_key, packed. address is that of row, as in entry.
+CREATE TABLE @decision (
+    tenant  TEXT NOT NULL,
+    scope   TEXT NOT NULL,
+    id      TEXT NOT NULL,
+    known   bigint NOT NULL,
+    keys    bytea NOT NULL,
+    filed   bytea,
+    address bigint,
+    body    TEXT NOT NULL,
+    turn    bigint NOT NULL,
+    said    bigint NOT NULL,
+    place   bigint NOT NULL,
+    PRIMARY KEY (tenant, scope, id)
+);
+CREATE INDEX decision_turn ON @decision (tenant, turn);
+CREATE TABLE @decision_key (
+    tenant TEXT NOT NULL,
+    scope  TEXT NOT NULL,
+    key    bigint NOT NULL,
+    said   bigint NOT NULL,
+    turn   bigint NOT NULL,
+    id     TEXT NOT NULL,
+    PRIMARY KEY (tenant, scope, key, said, turn, id)
+);
+""".replace("TEXT", 'text COLLATE "C"')
+
+# Each takes a store from the format that is its index to the next.
+MIGRATIONS = [_FIRST]
+# The tables that have a scope column, and then all that have a tenant column.
+SCOPE_TABLES = (
+    *("entry", "term", "word", "unindexed_term", "relation"),
+    *("turn", "vector", "job", "decision", "decision_key", "scope"),
+)
+TENANT_TABLES = (*SCOPE_TABLES, "embedder", "tenant")
+
+_TABLES = """
+    SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE nspname = $1 AND relkind IN ('r', 'p', 'f', 'v', 'm')"""
+_TEXT_COLUMNS = """
+    SELECT relname, attname FROM pg_attribute
+    JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
+    WHERE nspname = $1 AND relkind IN ('r', 'p') AND NOT relispartition AND attnum > 0
+    AND atttypid IN ('text'::regtype, 'bytea'::regtype)"""
+
+
+def digest(text: str) -> bytes:
+    return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
+
+
+def prepare(session: Session, address: Address, *, create: bool) -> None:
+    """Check the store, and make or migrate it if need be. Of many that try at once, one does it."""
+    _check_server(session, address)
+    found = _format(session, address)
+    if found == len(MIGRATIONS):
+        return
+    if not found and not create:
+        raise StoreError(
+            f"There is no store at {address}. Check the address, or write to it first.", "no_store"
+        )
+    session.script("BEGIN ISOLATION LEVEL READ COMMITTED")
+    session.run(
+        "SELECT pg_advisory_xact_lock($1)",
+        zlib.crc32(address.schema.encode()) | int.from_bytes(b"hthr") << 32,
+    )
+    if steps := MIGRATIONS[_format(session, address) :]:
+        # Not IF NOT EXISTS, which needs the right to create even when there is nothing to do.
+        if not session.rows("SELECT 1 FROM pg_namespace WHERE nspname = $1", address.schema):
+            session.script(f'CREATE SCHEMA "{address.schema}"')
+        session.script(";".join(steps))
+        # The planner's samples would keep texts that were erased.
+        columns = session.rows(_TEXT_COLUMNS, address.schema)
+        session.script(
+            ";".join(f'ALTER TABLE @{table} ALTER "{name}" SET STATISTICS 0' for table, name in columns)
+        )
+        session.run("UPDATE @store SET format = $1", len(MIGRATIONS))
+    session.commit()
+
+
+def _check_server(session: Session, address: Address) -> None:
+    if (version := session.info.server_version // 10_000) < _OLDEST_SERVER:
+        raise StoreError(
+            f"{address} is on PostgreSQL {version}. Use {_OLDEST_SERVER} or later.", "unsupported_server"
+        )
+    encoding = session.info.parameter_status("server_encoding")
+    if encoding not in ("UTF8", "SQL_ASCII", None):
+        raise StoreError(
+            f"The database of {address} is in {encoding}, which can't hold all text. Use one in UTF8.",
+            "unsupported_server",
+        )
+
+
+def _format(session: Session, address: Address) -> int:
+    """0 if the schema has nothing in it yet. Raises if it has something that is not our store."""
+    tables = {name for (name,) in session.rows(_TABLES, address.schema)}
+    if not tables:
+        return 0
+    marks = session.rows("SELECT * FROM @store") if tables >= {"store", "scrub_due", "tenant"} else []
+    if len(marks) != 1 or marks[0][0] != "hitherto":
+        raise StoreError(
+            f"{address} is not a hitherto store, and was left as it is. Name another schema.", "not_a_store"
+        )
+    found: int = marks[0][1]
+    if found > len(MIGRATIONS):
+        raise StoreError(
+            f"{address} has format {found}, and this hitherto reads up to {len(MIGRATIONS)}. "
+            "Upgrade hitherto.",
+            "newer_format",
+        )
+    return found

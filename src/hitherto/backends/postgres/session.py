@@ -1,0 +1,108 @@
+"""One connection, as the rest of the back end uses it.
+
+In SQL, `@name` is a table of the store's schema. Nothing rests on the search path or on other state of the
+session, because a pooler may run each transaction on another one.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from itertools import count
+from typing import Any
+
+import psycopg
+from psycopg.types.numeric import Int8BinaryDumper
+from psycopg.types.string import StrBinaryDumper
+
+from hitherto.backends.postgres.address import Address
+
+CONNECT_SECONDS = 10
+# Fewer rows than this are inserted quicker without COPY.
+_COPY_FROM_ROWS = 4
+_STREAMED_ROWS = 2000
+_cursor_numbers = count()
+_TABLE = re.compile(r"@(?=[a-z])")
+# Every query has an index that was made for it. These spare the planner's time, and keep a plan that was
+# made for a table of ten rows from being used on a million. Answers do not depend on them.
+PLANNING = (
+    "plan_cache_mode = force_generic_plan",
+    "enable_seqscan = off",
+    "enable_bitmapscan = off",
+    "max_parallel_workers_per_gather = 0",
+    "jit = off",
+)
+# So that the server frees a tenant's lock when the host that holds it vanishes.
+_KEEPALIVES = ("tcp_keepalives_idle = 30", "tcp_keepalives_interval = 10", "tcp_keepalives_count = 3")
+
+
+@lru_cache(maxsize=4096)
+def _in_schema(sql: str, schema: str) -> bytes:
+    return _TABLE.sub(f'"{schema}".', sql).encode()
+
+
+class Session(psycopg.Connection[tuple[Any, ...]]):
+    """It raises the driver's errors. `Database`, which lends it, turns them into ours."""
+
+    schema: str
+    pooled: bool
+    _cursor: psycopg.RawCursor[tuple[Any, ...]]
+
+    def set_up(self, address: Address) -> None:
+        self.schema = address.schema
+        # One type for each Python type, so that a statement is prepared once whatever its values.
+        self.adapters.register_dumper(int, Int8BinaryDumper)
+        self.adapters.register_dumper(str, StrBinaryDumper)
+        self._cursor = psycopg.RawCursor(self)
+        self._cursor.format = psycopg.pq.Format.BINARY
+        self.prepare_threshold = None
+        # A pooler makes up the process id that it announces.
+        self.pooled = self.value("SELECT pg_backend_pid()") != self.info.backend_pid
+        if not self.pooled:
+            self.script(";".join(f"SET {setting}" for setting in PLANNING + _KEEPALIVES))
+        if not self.pooled if address.prepare is None else address.prepare:
+            self.prepare_threshold, self.prepared_max = 0, 256
+
+    def rows(self, sql: str, *parameters: object) -> list[Any]:
+        return self._cursor.execute(_in_schema(sql, self.schema), parameters).fetchall()
+
+    def stream(self, sql: str, *parameters: object) -> Iterator[Any]:
+        """Rows in bounded memory, inside a transaction. Other statements may run between them."""
+        with psycopg.RawServerCursor(self, f"rows{next(_cursor_numbers)}") as cursor:
+            cursor.itersize = _STREAMED_ROWS
+            yield from cursor.execute(_in_schema(sql, self.schema), parameters)
+
+    def value(self, sql: str, *parameters: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(sql, *parameters)
+        return rows[0][0] if rows else None
+
+    def run(self, sql: str, *parameters: object) -> int:
+        """Count the rows that it changed."""
+        return self._cursor.execute(_in_schema(sql, self.schema), parameters).rowcount
+
+    def run_each(self, sql: str, rows: Sequence[Sequence[object]]) -> int:
+        if len(rows) < 2:
+            return self.run(sql, *rows[0]) if rows else 0
+        self._cursor.executemany(_in_schema(sql, self.schema), rows)
+        return self._cursor.rowcount
+
+    def script(self, sql: str) -> None:
+        """Statements with no parameters and no results, in one round trip."""
+        self.execute(_in_schema(sql, self.schema), prepare=False)
+
+    def undo(self) -> None:
+        # Not `rollback`, after which the driver prepares every statement anew: a duplicate write ends so.
+        undone = self.pgconn.exec_(b"ROLLBACK")
+        if undone.status != psycopg.pq.ExecStatus.COMMAND_OK:
+            self.close()
+
+    def insert(self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        """Add whole rows, whose columns have these types."""
+        if len(rows) < _COPY_FROM_ROWS:
+            places = ", ".join(f"${n}" for n in range(1, len(types) + 1))
+            self.run_each(f"INSERT INTO @{table} VALUES ({places})", rows)
+            return
+        with self.cursor().copy(_in_schema(f"COPY @{table} FROM STDIN (FORMAT binary)", self.schema)) as copy:
+            copy.set_types(types)
+            for row in rows:
+                copy.write_row(row)
