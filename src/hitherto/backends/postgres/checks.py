@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from hitherto.backends.postgres import queries
-from hitherto.backends.postgres.schema import digest
+from hitherto.backends.postgres.schema import OF_TENANT, SCOPE_TABLES, digest
 from hitherto.backends.postgres.session import Session
 from hitherto.backends.postgres.tenant import LockedTenant
 from hitherto.backends.postgres.terms import TERM_TYPES, WORD_TYPES, word_rows
@@ -34,35 +34,36 @@ _OWNERS = (
 # What each summary of the log must hold. More does no harm, since it only slows a read.
 _RELATIONS = f"""
     SELECT tenant, scope, relation, min(relation_id) AS term, bool_or(flags & {NAMES} = 0) AS scalars
-    FROM @entry WHERE tenant = $1 GROUP BY 1, 2, 3"""
-_UNINDEXED = """
+    FROM @entry WHERE {OF_TENANT} GROUP BY 1, 2, 3"""
+_UNINDEXED = f"""
     SELECT DISTINCT tenant, scope, term
     FROM @entry, unnest(ARRAY[relation_id, provenance_id, evidence_id]) term
-    WHERE tenant = $1 AND term IS NOT NULL"""
+    WHERE {OF_TENANT} AND term IS NOT NULL"""
 _GAPS = {
     "relation": f"""SELECT 1 FROM ({_RELATIONS}) used WHERE NOT EXISTS (
         SELECT 1 FROM @relation WHERE tenant = $1 AND scope = used.scope AND name = used.relation
         AND term = used.term AND has_scalars >= scalars)""",
     "unindexed_term": f"{_UNINDEXED} EXCEPT SELECT * FROM @unindexed_term WHERE tenant = $1",
 }
-_USED_TERMS = """
+_USED_TERMS = f"""
     SELECT scope, id, text, bool_or(is_provenance) AS is_provenance FROM @entry, LATERAL (VALUES
         (entity_id, entity, false), (relation_id, relation, false), (value_id, value, false),
         (provenance_id, provenance, true), (evidence_id, evidence, false)) used(id, text, is_provenance)
-    WHERE tenant = $1 AND id IS NOT NULL GROUP BY 1, 2, 3"""
+    WHERE {OF_TENANT} AND id IS NOT NULL GROUP BY 1, 2, 3"""
 _STORED_TERMS = f"""
     SELECT used.*, digest, words FROM ({_USED_TERMS}) used
     LEFT JOIN (SELECT scope, id, digest FROM @term WHERE tenant = $1) t USING (scope, id)
     LEFT JOIN (SELECT scope, term AS id, array_agg(word || rest) AS words FROM @word WHERE tenant = $1
                GROUP BY 1, 2) w USING (scope, id)"""
-_DECISIONS = "SELECT scope, keys, said, turn, id, filed, address FROM @decision WHERE tenant = $1"
+_DECISIONS = f"SELECT scope, keys, said, turn, id, filed, address FROM @decision WHERE {OF_TENANT}"
 _KEY_TYPES = ("text", "text", "int8", "int8", "int8", "text")
 
 
 def check(session: Session, tenant: str) -> Iterator[Damage]:
     for table, condition, owner, is_litter in _OWNERS:
+        rows = OF_TENANT if table in SCOPE_TABLES else "tenant = $1"
         if count := session.value(
-            f"SELECT count(*) FROM @{table} own WHERE tenant = $1 AND NOT {condition}", tenant
+            f"SELECT count(*) FROM @{table} own WHERE {rows} AND NOT {condition}", tenant
         ):
             yield Damage(
                 "orphan", f"Rows of the table {table} have lost their {owner}: {count:,}.", is_litter

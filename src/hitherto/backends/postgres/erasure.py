@@ -7,7 +7,7 @@ from itertools import islice
 
 from hitherto.backends.postgres.database import Database
 from hitherto.backends.postgres.decisions import PostgresDecisionWriter
-from hitherto.backends.postgres.schema import SCOPE_TABLES, TENANT_TABLES
+from hitherto.backends.postgres.schema import OF_TENANT, SCOPE_TABLES, TENANT_TABLES
 from hitherto.backends.postgres.session import Session
 from hitherto.backends.postgres.tenant import LockedScope, LockedTenant
 from hitherto.backends.postgres.turns import key_in
@@ -121,7 +121,8 @@ class PostgresEraser:
 
 def drop_tenant(tenant: LockedTenant) -> None:
     for table in TENANT_TABLES:
-        tenant.session.run(f"DELETE FROM @{table} WHERE tenant = $1", tenant.name)
+        rows = OF_TENANT if table in SCOPE_TABLES else "tenant = $1"
+        tenant.session.run(f"DELETE FROM @{table} WHERE {rows}", tenant.name)
     tenant.session.run("UPDATE @store SET floor = greatest(floor, $1)", max(tenant.last.values()))
     _mark_for_scrubbing(tenant.session)
 

@@ -3,8 +3,9 @@
 Every table but `store` and `scrub_due` belongs to tenants: its keys start with the tenant, and its numbers
 come from the tenant's row. There are no sequences and no foreign keys, so all can be partitioned alike.
 
-No two indexes of a table share more than the tenant. The planner knows nothing of one tenant's size, and
-would take either of two that both narrow a query to its scope.
+Where a table has several indexes, each is partial on its second column not being NULL, which it never is. So
+only a query that names that column can use it. The planner knows nothing of one tenant's size, and would else
+take any index that starts with the tenant.
 """
 
 import zlib
@@ -75,14 +76,14 @@ CREATE TABLE @relation (
 -- address is the start of the content address, mixed with the scope's name.
 CREATE TABLE @entry (
     position      bigint NOT NULL,
-    address       bigint NOT NULL,
-    entity_id     bigint NOT NULL,
+    address       bigint,
+    entity_id     bigint,
     relation_id   bigint NOT NULL,
-    value_id      bigint NOT NULL,
+    value_id      bigint,
     provenance_id bigint NOT NULL,
     evidence_id   bigint,
     tenant        TEXT NOT NULL,
-    scope         TEXT NOT NULL,
+    scope         TEXT,
     entity        TEXT NOT NULL,
     relation      TEXT NOT NULL,
     value         TEXT NOT NULL,
@@ -94,19 +95,19 @@ CREATE TABLE @entry (
     seen          bigint,
     provenance    TEXT NOT NULL,
     evidence      TEXT,
-    line          bigint,
-    PRIMARY KEY (tenant, scope, position)
+    line          bigint
 );
-CREATE INDEX entry_out ON @entry (tenant, entity_id, relation_id, at, value_id);
-CREATE INDEX entry_in ON @entry (tenant, value_id, relation_id, at, entity_id);
-CREATE INDEX entry_address ON @entry (tenant, address);
+CREATE UNIQUE INDEX entry_scope ON @entry (tenant, scope, position) WHERE scope IS NOT NULL;
+CREATE INDEX entry_out ON @entry (tenant, entity_id, relation_id, at, value_id) WHERE entity_id IS NOT NULL;
+CREATE INDEX entry_in ON @entry (tenant, value_id, relation_id, at, entity_id) WHERE value_id IS NOT NULL;
+CREATE INDEX entry_address ON @entry (tenant, address) WHERE address IS NOT NULL;
 -- id_key and session_key are digests of the scope with the id, and with the session.
 CREATE TABLE @turn (
     tenant      TEXT NOT NULL,
-    scope       TEXT NOT NULL,
+    scope       TEXT,
     number      bigint NOT NULL,
-    id_key      bytea NOT NULL,
-    session_key bytea NOT NULL,
+    id_key      bytea,
+    session_key bytea,
     passages    bytea NOT NULL,
     terms       bytea NOT NULL,
     counts      bytea NOT NULL,
@@ -122,11 +123,11 @@ CREATE TABLE @turn (
     dated       boolean NOT NULL,
     message_id  TEXT,
     authority   double precision,
-    metadata    TEXT NOT NULL,
-    PRIMARY KEY (tenant, scope, number)
+    metadata    TEXT NOT NULL
 );
-CREATE UNIQUE INDEX turn_id ON @turn (tenant, id_key);
-CREATE INDEX turn_session ON @turn (tenant, session_key, number);
+CREATE UNIQUE INDEX turn_scope ON @turn (tenant, scope, number) WHERE scope IS NOT NULL;
+CREATE UNIQUE INDEX turn_id ON @turn (tenant, id_key) WHERE id_key IS NOT NULL;
+CREATE INDEX turn_session ON @turn (tenant, session_key, number) WHERE session_key IS NOT NULL;
 CREATE TABLE @embedder (
     tenant TEXT NOT NULL,
     id     bigint NOT NULL,
@@ -158,19 +159,19 @@ CREATE TABLE @job (
 -- place is the order of writing. keys are those of decision_key, packed. address is that of row, as in entry.
 CREATE TABLE @decision (
     tenant  TEXT NOT NULL,
-    scope   TEXT NOT NULL,
+    scope   TEXT,
     id      TEXT NOT NULL,
     known   bigint NOT NULL,
     keys    bytea NOT NULL,
     filed   bytea,
     address bigint,
     body    TEXT NOT NULL,
-    turn    bigint NOT NULL,
+    turn    bigint,
     said    bigint NOT NULL,
-    place   bigint NOT NULL,
-    PRIMARY KEY (tenant, scope, id)
+    place   bigint NOT NULL
 );
-CREATE INDEX decision_turn ON @decision (tenant, turn);
+CREATE UNIQUE INDEX decision_scope ON @decision (tenant, scope, id) WHERE scope IS NOT NULL;
+CREATE INDEX decision_turn ON @decision (tenant, turn) WHERE turn IS NOT NULL;
 CREATE TABLE @decision_key (
     tenant TEXT NOT NULL,
     scope  TEXT NOT NULL,
@@ -190,6 +191,9 @@ SCOPE_TABLES = (
     *("turn", "vector", "job", "decision", "decision_key", "scope"),
 )
 TENANT_TABLES = (*SCOPE_TABLES, "embedder", "tenant")
+
+# All of a tenant's rows in one of `SCOPE_TABLES`, said so that an index serves.
+OF_TENANT = "tenant = $1 AND scope IS NOT NULL"
 
 _TABLES = """
     SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
