@@ -102,4 +102,4 @@ AsKnown = Annotated[
     str | None, Help("Answer as the store knew it then. A bare date means the end of that day.")
 ]
 Inbound = Annotated[bool, Help("Read backwards: who has ENTITY as their value?", flag="--in")]
-Merge = Annotated[bool, Help("Whether names that `same` links are read as one entity. They are by default.")]
+Merge = Annotated[bool, Help("Names that `same` links are read as one entity, unless this is turned off.")]
