@@ -31,7 +31,12 @@ def triples(text: str, subject: str = "", *, prose_links: bool = False) -> list[
     Any text before the first heading is a section. With `prose_links`, a link that is not a statement's
     value gives a `links_to` edge. Nothing is checked: a subject may be blank, and a value too long.
     """
-    return list(triples_in(outline(text), subject, prose_links=prose_links))
+    return list(triples_in(outline(text), subject, prose_links=prose_links)) if may_state(text) else []
+
+
+def may_state(text: str) -> bool:
+    """False for most texts, which then need no parsing."""
+    return "::" in text or "[[" in text
 
 
 def triples_in(found: Outline, subject: str, *, prose_links: bool) -> Iterator[Triple]:

@@ -139,6 +139,7 @@ def test_a_refused_fact_names_its_line_and_costs_nothing_else(db):
         ("note:a/b", "x", None, "bad_name"),
         ("k" * 501, "x", None, "too_long"),
         ("k", b"x", None, "bad_type"),
+        pytest.param("k", "\n" * 200_001, None, "too_long", id="lines"),
         ("k", "x", "2999", "future_start"),
         ("k", "x", "soon", "bad_instant"),
     ],
@@ -200,3 +201,21 @@ def test_versions_in_any_order_give_each_date_its_own_text_as_known_at_each_writ
                 assert {name for name in PARTS if db.resolve(name, "sees", **when).values} == set(parts or ())
                 read = [db.document(each.key, **when).text for each in db.documents(**when)]
                 assert read == ([] if parts is None else ["\n\n".join(texts)])
+
+
+def test_the_stores_own_rows_stay_out_of_the_graph(db):
+    db.put_document("light.md", FIRST, at="2020")
+    assert db.vocabulary(counts=True).counts == {"keeper": 1}
+    assert [row.relation for row in db.diff("2019", "2021").asserted] == ["keeper"]
+
+
+def test_a_masked_document_can_be_revised_and_an_erased_one_put_again(db):
+    db.put_document("light.md", FIRST, at="2020")
+    assert fuel(db) == ["paraffin."]
+    db.erase(entity="Ines")
+    assert db.put_document("light.md", SECOND.replace("keeper:: [[Ines]]", "No keeper.")).kept == 1
+    assert "Ines" not in db.document("light.md", as_of="2020").text
+    db.erase(document="light.md")
+    assert fuel(db) == fuel(db, as_of="2020") == []
+    assert db.put_document("light.md", FIRST).outcome == "new"
+    assert (fuel(db), db.verify().damage) == (["paraffin."], [])

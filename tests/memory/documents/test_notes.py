@@ -99,3 +99,15 @@ def test_a_removed_note_is_only_in_the_past(db):
 def test_a_blank_or_long_field_is_refused(db, fields):
     with pytest.raises(hitherto.Error):
         db.note(*fields)
+
+
+def test_a_masked_note_is_still_listed_and_superseded(db):
+    db.note("shop", "releases", "Ask Ines Marr first.", reason="Ines Marr signs them.", at="2020")
+    db.erase(value="Ines Marr")
+    [note] = db.notes("shop")
+    assert (note.topic, note.text, note.reason) == (
+        "releases",
+        "Ask █████████ first.",
+        "█████████ signs them.",
+    )
+    assert texts(db.note("shop", "releases", "Just ship.").superseded) == [note.text]

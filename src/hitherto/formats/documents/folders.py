@@ -158,7 +158,12 @@ def _read(key: str, file: Path | _Named, encoding: str | None) -> Text:
         raise
     text = "".join(chunks)
     if "\0" in text:
-        raise _not_text(key)
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise FileError(
+            f"{key}, line {line}: there is a NUL character, which no text has. Remove it, or name the file's "
+            "encoding with --encoding.",
+            "not_text",
+        )
     if text.startswith(_LFS_POINTER):
         raise FileError(f"{key} only points to a file in Git LFS. Ingest its checked-out copy.", "not_text")
     return Text(text, source.guessed_encoding)

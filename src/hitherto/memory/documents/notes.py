@@ -6,9 +6,8 @@ from typing import Any
 
 from hitherto import limits
 from hitherto.errors import InvalidInput, NotFound, shown
-from hitherto.memory.documents.reading import Point, with_turns
-from hitherto.memory.documents.revision import Revision, Revisions, Start
-from hitherto.memory.identity import address
+from hitherto.memory.documents.reading import Point, terms
+from hitherto.memory.documents.revision import Revision, Revisions, Start, passage_id
 from hitherto.model.document import NOTE, NOTE_PREFIX
 from hitherto.model.instant import Instant
 from hitherto.model.keys import as_text, fold, within
@@ -159,7 +158,8 @@ def _held(revision: Revision) -> list[Note]:
 
 def file(store: Store, draft: Draft, replaces: list[object], start: Start | None) -> Noted:
     """`replaces` has other topics of the subject, or the ids of notes, which end where this one starts."""
-    key, digest = key_of(draft.subject, draft.topic), address(draft.passage, draft.author)
+    key = key_of(draft.subject, draft.topic)
+    digest = passage_id(NOTE, key, draft.author, draft.passage, 1)
     others = {_key_named(store, draft.subject, given): given for given in replaces}
     with store.write() as current:
         write = Revisions(store, current)
@@ -208,15 +208,16 @@ def _no_note(subject: object, topic: object, verb: str) -> NotFound:
 
 
 def listed(store: Store, subject: object, topic: object, point: Point, *, history: bool) -> Notes:
-    as_of, as_known = point.as_of.micros, point.as_known.micros
+    as_known = point.as_known.micros
     prefix = NOTE_PREFIX if subject is None else key_of(subject, None)
     ending = "" if topic is None else f"/{_spelled(topic, 'topic')}"
-    lives, ends = [], {}
+    found = []
     for key, versions in documents.all_versions(store.log, NOTE, as_known).items():
-        if not (key.startswith(prefix) and key.endswith(ending)):
-            continue
-        for life in documents.joined_lives(documents.lives_in(documents.life_rows(store.log, key, as_known))):
-            if life.covers(as_of) or (history and life.at.micros <= as_of):
-                lives.append(life)
-                ends[life] = next((each.at for each in versions if each.at.micros == life.until), None)
-    return Notes([_note(turn, life.at, ends[life]) for life, turn in with_turns(store, lives)], point)
+        if key.startswith(prefix) and key.endswith(ending):
+            # A note's digest is its turn's id, so its versions are enough to list it.
+            for version, until in terms(versions):
+                if version.at <= point.as_of and (history or until is None or point.as_of < until):
+                    found.append((version.digest or "", version.at, until))
+    stored = store.backend.turns(store.tenant, store.scope).with_ids([id_ for id_, _, _ in found])
+    turns = {each.turn.id: each.turn for each in stored}
+    return Notes([_note(turns[id_], at, until) for id_, at, until in found if id_ in turns], point)

@@ -80,8 +80,8 @@ class Editions(list[Edition]):
         return {"documents": listed, **Point(self.as_of, self.as_known).to_json()}
 
 
-def editions(versions: list[Version]) -> Iterator[Edition]:
-    """A version that only confirms a text makes none."""
+def terms(versions: list[Version]) -> Iterator[tuple[Version, Instant | None]]:
+    """The versions that brought a new text, each with its end."""
     changes = [
         version
         for before, version in zip([None, *versions], versions, strict=False)
@@ -89,16 +89,18 @@ def editions(versions: list[Version]) -> Iterator[Edition]:
     ]
     for version, following in zip(changes, [*changes[1:], None], strict=False):
         if version.digest is not None:
-            yield Edition(
-                version.key, version.at, following.at if following else None, version.known, version.by
-            )
+            yield version, following.at if following else None
+
+
+def editions(versions: list[Version]) -> Iterator[Edition]:
+    return (Edition(each.key, each.at, until, each.known, each.by) for each, until in terms(versions))
 
 
 def holds(edition: Edition, as_of: Instant) -> bool:
     return edition.at <= as_of and (edition.until is None or as_of < edition.until)
 
 
-def with_turns(store: Store, lives: list[Life]) -> list[tuple[Life, Turn]]:
+def _with_turns(store: Store, lives: list[Life]) -> list[tuple[Life, Turn]]:
     found = store.backend.turns(store.tenant, store.scope).with_ids([life.turn for life in lives])
     turns = {stored.turn.id: stored.turn for stored in found}
     return [(life, turns[life.turn]) for life in lives if life.turn in turns]
@@ -114,7 +116,7 @@ def document(store: Store, key: str, point: Point) -> Document:
             f"There is no document {shown(key)}{when}{ended}. `documents` lists them.", "no_such_document"
         )
     lives = documents.lives_in(documents.life_rows(store.log, key, point.as_known.micros))
-    passages = with_turns(store, documents.standing_at(lives, point.as_of.micros))
+    passages = _with_turns(store, documents.standing_at(lives, point.as_of.micros))
     return Document(
         **vars(edition),
         text=joined(passages),

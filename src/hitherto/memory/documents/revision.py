@@ -50,6 +50,10 @@ def clipped(text: str) -> str | None:
     return text.encode()[: limits.EVIDENCE_BYTES].decode(errors="ignore").strip() or None
 
 
+def passage_id(role: str, key: str, speaker: str | None, text: str, nth_equal: int) -> str:
+    return turn_address(role, key, speaker, text, nth_equal)
+
+
 class Revisions:
     """The rows that one write files for documents. It numbers them, so a write has only one of these."""
 
@@ -132,7 +136,7 @@ class Revision:
         equals: dict[str, int] = {}
         for section in sections:
             equals[section.text] = equals.get(section.text, 0) + 1
-            id_ = turn_address(self._role, self.key, speaker, section.text, equals[section.text])
+            id_ = passage_id(self._role, self.key, speaker, section.text, equals[section.text])
             turns[id_] = replace(blank, id=id_, text=section.text)
         ids = list(turns)
         stored = self._write.turns.numbers(ids)

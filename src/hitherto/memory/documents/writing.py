@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
@@ -14,13 +15,13 @@ from hitherto.model.document import DOCUMENT, NOTE_PREFIX, OWN, citation
 from hitherto.model.instant import Instant
 from hitherto.model.keys import fold, within
 from hitherto.model.turn import Turn
-from hitherto.store.documents import Life
-from hitherto.store.handle import Store
+from hitherto.store.documents import Life, version_at, versions_of
+from hitherto.store.handle import LATEST, Store
 from hitherto.store.receipt import Reason
 from hitherto.store.turn_fields import read_text, read_time
 from hitherto.text.outline import Outline, outline, with_plain_line_ends
 from hitherto.text.sections import sections
-from hitherto.text.triples import triples_in
+from hitherto.text.triples import may_state, triples_in
 
 # Declarations and rules are for an admin to write, whoever may put a document.
 _NOT_SUBJECTS = ("relation:", "rule:", OWN)
@@ -84,7 +85,13 @@ def read_document(text: object) -> str:
             "Split it into several.",
             "too_long",
         )
-    return with_plain_line_ends(read_text(text))
+    plain = with_plain_line_ends(read_text(text))
+    if (lines := plain.count("\n")) > limits.DOCUMENT_LINES:
+        raise InvalidInput(
+            f"The document has {lines:,} lines; the limit is {limits.DOCUMENT_LINES:,}. Split it into several.",
+            "too_long",
+        )
+    return plain
 
 
 def joined(passages: Iterable[tuple[Life, Turn]]) -> str:
@@ -106,6 +113,12 @@ def revise(
 ) -> Revised:
     """Make `text` the document from `start` on, or with None end it there."""
     digest = None if text is None else address(key, text)
+    outlined = cache(outline)
+    # Parsing is the slow part, so what will be needed is parsed before other writers are kept waiting.
+    versions = versions_of(store.log, key, LATEST)
+    expected = version_at(versions, start.at.micros if start else LATEST)
+    if text is not None and (expected is None or expected.digest != digest):
+        outlined(text)
     with store.write() as current:
         write = Revisions(store, current)
         revision = Revision(write, key, DOCUMENT, start)
@@ -113,9 +126,9 @@ def revise(
             if confirms:
                 revision.confirm(digest, folder)
             return Revised(key, "unchanged", 0, 0, revision.passages, revision.at, write.commit())
-        found = outline(text or "")
+        found, replaced = outlined(text or ""), joined(revision.replaced())
         facts, reasons = _facts(key, found)
-        old, _ = _facts(key, outline(joined(revision.replaced())))
+        old = _facts(key, outline(replaced))[0] if may_state(replaced) else {}
         revision.file_version(digest, folder)
         ids = revision.file_passages(sections(found))
         added, ended = revision.changes(ids)
