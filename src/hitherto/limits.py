@@ -70,6 +70,7 @@ QUESTION_CHARACTERS = 1000
 # A document's key fits a row's source, and a note's subject and topic fit a key.
 DOCUMENT_KEY_BYTES = 500
 DOCUMENT_CHARACTERS = 5_000_000
+DOCUMENT_LINES = 200_000
 TOPIC_BYTES = 200
 NOTE_CHARACTERS = 100_000
 

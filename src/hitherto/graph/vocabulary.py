@@ -7,6 +7,7 @@ from hitherto.backends.base import Selection
 from hitherto.graph import whole
 from hitherto.graph.results import Bounded, Record
 from hitherto.graph.view import View
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import ENTITY, RELATION, Entry
 from hitherto.model.resolution import by_pair
 from hitherto.model.schema import declared_relation, declared_value, is_declaration
@@ -33,7 +34,7 @@ class Vocabulary(Bounded):
 
 def vocabulary(view: View, *, counts: bool, limit: int) -> Vocabulary:
     log, known = view.store.log, view.as_known.micros
-    relations = sorted(log.relations())
+    relations = sorted(name for name in log.relations() if not is_bookkeeping(name))
     if log.latest_stamp() > known:
         relations = [name for name in relations if log.page(Selection(relation=name), known, 0, 1)]
     declarations: list[Entry] = [

@@ -8,6 +8,7 @@ from hitherto.backends.base import Selection
 from hitherto.errors import InvalidInput
 from hitherto.graph.view import View
 from hitherto.model import pooling, resolution
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import KNOWN, PROVENANCE, RELATION, Entry
 from hitherto.model.fact import SAME
 from hitherto.model.resolution import Cardinality
@@ -33,7 +34,7 @@ def load(
     selections = [Selection(subject, relation) for subject in subjects for relation in relations or [None]]
     by_relation: dict[str, list[Entry]] = {}
     entries = (entry for selection in selections for entry in scan(store, selection, as_known))
-    for count, entry in enumerate(entries, 1):
+    for count, entry in enumerate((each for each in entries if not is_bookkeeping(each[RELATION])), 1):
         if count > limits.GRAPH_ROWS:
             raise InvalidInput(
                 f"This would read over {limits.GRAPH_ROWS:,} rows at once, which is the limit. "

@@ -3,6 +3,7 @@
 from difflib import SequenceMatcher
 
 from hitherto.errors import shown
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.keys import fold
 from hitherto.store.handle import Store
 from hitherto.text.tokenizer import tokens
@@ -22,6 +23,7 @@ def unknown_names(store: Store, entity: str | None, relation: str | None) -> lis
     if relation is not None and (relation := fold(relation, "relation")) not in (
         relations := store.log.relations()
     ):
+        relations = [name for name in relations if not is_bookkeeping(name)]
         own = store.log.relations(known_entity) if known_entity else []
         advice = _did_you_mean(_closest(relation, own) or _closest(relation, relations))
         if own and not advice:
