@@ -187,9 +187,10 @@ class Database:
             blank = self._is_blank()
             if blank and not create:
                 raise self._no_store()
+            # No PRAGMA threads: in the encrypting build, a sort that spills to disk deadlocks on them.
             self._writer.execute(
                 f"PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA cache_size = -{_WRITER_CACHE_KIB};"
-                f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}; PRAGMA threads = 2"
+                f"PRAGMA journal_size_limit = {_KEPT_LOG_BYTES}"
             ).fetchall()
             # A backup is not in WAL mode, so that it can be read where nothing can be written.
             with suppress(apsw.ReadOnlyError, apsw.CantOpenError):
