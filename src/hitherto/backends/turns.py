@@ -55,6 +55,16 @@ class StoredModel(NamedTuple):
     probe: bytes
 
 
+class VectorIndex(Protocol):
+    """One model's vectors in a scope that is large enough for the database to index them."""
+
+    def nearest(self, vector: Sequence[float], limit: int, among: Sequence[int] | None = None) -> list[int]:
+        """The turns of the `limit` nearest passages, nearest first. Approximate, unless `among` is given."""
+
+    def vectors(self, numbers: Sequence[int]) -> list[tuple[int, bytes]]:
+        """As a reader gives them, in any order."""
+
+
 class TurnReader(Protocol):
     """The committed turns of one scope. Lists are in order of number, from the first past `after`."""
 
@@ -77,6 +87,8 @@ class TurnReader(Protocol):
         """Turns' numbers, each with the vectors of its passages as float16."""
 
     def last_embedded(self, model: int) -> int: ...
+
+    def vector_index(self, model: int) -> VectorIndex | None: ...
 
     def models(self) -> list[StoredModel]:
         """The tenant's: the active one, and one that a re-embedding has begun with."""

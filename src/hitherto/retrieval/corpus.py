@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from hitherto.retrieval.columns import Floats, Ints, Mask
 from hitherto.retrieval.index import Labels, Snapshot
+from hitherto.retrieval.indexed_vectors import IndexedVectors
 from hitherto.retrieval.postings import unpack
 
 
@@ -137,9 +138,33 @@ class Corpus:
         np.maximum.at(best, self.turn_of_passage, by_passage)
         return best
 
-    def similarities(self, vector: Floats) -> Floats:
-        """The cosine of each passage. One that has no vector yet gets the mean of the others."""
-        found = [part.vectors @ vector if len(part.vectors) else vector[:0] for part in self.parts]
+    @cached_property
+    def sample(self) -> Ints | None:
+        """If the database indexes some vectors, the turns whose cosines are known whatever the query."""
+        if not any(isinstance(part.vectors, IndexedVectors) for part in self.parts):
+            return None
+        return _joined(
+            [
+                start + part.vectors.sample
+                if isinstance(part.vectors, IndexedVectors)
+                else np.arange(start, end)
+                for part, (start, end) in zip(self.parts, pairwise(self._turn_starts), strict=True)
+            ]
+        )
+
+    def similarities(self, vector: Floats, allowed: Mask, leads: Mask) -> Floats:
+        """The cosine of each passage. One that has no vector yet gets the mean of the others.
+
+        The two masks say which turns matter, to a scope whose vectors are not all at hand.
+        """
+        found = []
+        for part, (start, end) in zip(self.parts, pairwise(self._turn_starts), strict=True):
+            if not len(part.vectors):
+                found.append(vector[:0])
+            elif isinstance(part.vectors, IndexedVectors):
+                found.append(part.vectors.cosines(vector, allowed[start:end], leads[start:end]))
+            else:
+                found.append(part.vectors @ vector)
         if self.embedded_passages < self.passages:
             mean = np.concatenate(found).mean()
             found = [

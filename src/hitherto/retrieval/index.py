@@ -17,6 +17,7 @@ import numpy as np
 from hitherto.backends.turns import IndexRow
 from hitherto.errors import StoreError
 from hitherto.retrieval.columns import Codes, Column, Floats, Ints
+from hitherto.retrieval.indexed_vectors import IndexedVectors
 from hitherto.retrieval.postings import MOST_PASSAGES, Postings
 from hitherto.text.packing import PASSAGE
 from hitherto.text.tokenizer import tokens
@@ -82,7 +83,7 @@ class Snapshot:
     scope: str
     turns: dict[str, Ints]
     words: Floats  # Of each passage.
-    vectors: Floats
+    vectors: Floats | IndexedVectors
     postings: Postings
     labels: Labels
 

@@ -20,7 +20,9 @@ SAMPLE = 256
 class IndexedVectors:
     """Stands for the rows of a matrix, one for each passage of the turns up to `last_embedded`."""
 
-    def __init__(self, index: VectorIndex, dimension: int, turns: dict[str, Ints], last_embedded: int) -> None:
+    def __init__(
+        self, index: VectorIndex, dimension: int, turns: dict[str, Ints], last_embedded: int
+    ) -> None:
         size = turns["number"].searchsorted(last_embedded, "right")
         self._index, self._dimension = index, dimension
         self._numbers, self._ends = turns["number"][:size], turns["passages_end"][:size]

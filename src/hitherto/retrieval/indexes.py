@@ -6,12 +6,14 @@ The store's state is read for every query, so no write by any process is missed;
 import threading
 from collections import OrderedDict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from hitherto.backends.base import Backend
-from hitherto.backends.turns import IndexRow, TurnReader, TurnState
+from hitherto.backends.turns import IndexRow, TurnReader, TurnState, VectorIndex
 from hitherto.model.document import DOCUMENT, NOTE
 from hitherto.retrieval.corpus import Corpus
 from hitherto.retrieval.index import ScopeIndex, Snapshot
+from hitherto.retrieval.indexed_vectors import IndexedVectors
 from hitherto.retrieval.passages import Lives
 
 # Beyond either, the scopes that were searched longest ago are dropped, and loaded again when needed.
@@ -35,6 +37,8 @@ class _Kept:
         self.index = ScopeIndex(self._scope)
         self.lives = Lives()
         self._last_turn = self._model = self._last_embedded = 0
+        # The database's own index and the model's dimension, when the vectors are left there.
+        self._indexed: tuple[VectorIndex, int] | None = None
 
     def snapshot(self, state: TurnState, as_known: int, model: int) -> Snapshot:
         with self._lock:
@@ -46,22 +50,32 @@ class _Kept:
                     self.index.add_turns(self._new_turns())
                 if model and model != self._model:
                     self.index.drop_vectors()
-                    self._model, self._last_embedded = model, 0
+                    self._model, self._last_embedded, self._indexed = model, 0, None
                 if model and state.last_embedded > self._last_embedded:
-                    self._load_vectors()
+                    self._load_vectors(state.last_embedded)
             except BaseException:
                 # Half an update would be wrong for ever.
                 self._forget()
                 raise
-            return self.index.snapshot(as_known)
+            snapshot = self.index.snapshot(as_known)
+            if self._indexed is None:
+                return snapshot
+            vectors = IndexedVectors(*self._indexed, snapshot.turns, self._last_embedded)
+            return replace(snapshot, vectors=vectors)
 
     def _new_turns(self) -> Iterator[IndexRow]:
         while rows := self._reader.index_rows(self._last_turn, _PAGE):
             self._last_turn = rows[-1].number
             yield from rows
 
-    def _load_vectors(self) -> None:
+    def _load_vectors(self, last_embedded: int) -> None:
         probes = [model.probe for model in self._reader.models() if model.id == self._model]
+        if probes and (index := self._reader.vector_index(self._model)):
+            self.index.drop_vectors()
+            self._indexed, self._last_embedded = (index, len(probes[0]) // 4), last_embedded
+            return
+        if self._indexed:
+            self._indexed, self._last_embedded = None, 0
         while probes and (page := self._reader.vectors(self._model, self._last_embedded, _PAGE)):
             self.index.add_vectors(b"".join(data for _, data in page), dimension=len(probes[0]) // 4)
             self._last_embedded = page[-1][0]

@@ -18,8 +18,16 @@ from hitherto.retrieval.signals import Signal
 _SEEDS, _POOL = 3, 1024
 # A seed's share falls by e for each this many points that it lies behind the best.
 _SEED_FALL = 2.0
+# Where the database indexes the vectors, those of this many of the keywords' best turns are fetched too.
+_LEADS = 200
 _RELEVANCE = ("dense", "lexical", "nearby_words")
 _LEAST_RELEVANCE = 1.0
+
+
+def _leads(lexical: Signal, allowed: Mask) -> Mask:
+    leads = np.zeros_like(allowed)
+    leads[_best(lexical.values, allowed & (lexical.values > 0), _LEADS)] = True
+    return leads
 
 
 class Ranked(NamedTuple):
@@ -36,12 +44,16 @@ class Scorer:
         self, corpus: Corpus, query: Query, vector: Floats | None, allowed: Mask, weights: Mapping[str, float]
     ) -> None:
         self._corpus, self._weights, self._browses = corpus, weights, query.browses
-        self._dense = Dense(corpus, vector) if vector is not None and corpus.embedded_passages else None
         self._lexical = Lexical(corpus, query.terms, is_specific=query.is_specific)
+        words = self._lexical.signals()
+        self._dense = None
+        if vector is not None and corpus.embedded_passages:
+            leads = allowed if corpus.sample is None else _leads(words["lexical"], allowed)
+            self._dense = Dense(corpus, vector, allowed, leads)
         self.signals: dict[str, Signal] = {}
         self._scores: Floats = np.zeros(corpus.size)
         self._add(self._dense.signals() if self._dense else {})
-        self._add(self._lexical.signals())
+        self._add(words)
         self._add({"speaker": self._speaker(query, allowed)})
         self._add(timeline(corpus, query.times))
         self._add(priors(corpus, query))

@@ -21,6 +21,7 @@ _OPTIONS = {
     "schema": ("hitherto", r"(?!pg_)[a-z_][a-z0-9_]{0,62}", "at most 63 small letters, digits and _"),
     "pool_size": ("10", r"[1-9][0-9]{0,3}", "a number from 1 to 9999"),
     "prepare": ("auto", r"auto|on|off", "auto, on or off"),
+    "index_from": ("50000", r"[0-9]{1,9}", "a whole number"),
     "rewrite_mb": ("64", r"[0-9]{1,9}", "a whole number"),
 }
 _SECRETS = ("password", "sslpassword", "oauth_client_secret")
@@ -33,6 +34,8 @@ class Address:
     pool_size: int
     # None: only when no pooler stands between us and the server.
     prepare: bool | None
+    # The turns at which a scope's vectors get an index. With 0, they never do.
+    index_from: int
     # The largest store whose tables are written anew after an erasure.
     rewrite_bytes: int
 
@@ -75,6 +78,7 @@ def parse(url: str) -> Address:
         ours["schema"],
         int(ours["pool_size"]),
         {"auto": None, "on": True, "off": False}[ours["prepare"]],
+        int(ours["index_from"]),
         int(ours["rewrite_mb"]) * 2**20,
     )
 

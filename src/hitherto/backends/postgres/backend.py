@@ -23,7 +23,7 @@ class PostgresTransaction:
         return PostgresLogWriter(self._tenant.scope(scope), self._entries)
 
     def turns(self, scope: str) -> PostgresTurnWriter:
-        return PostgresTurnWriter(self._tenant.scope(scope))
+        return PostgresTurnWriter(self._tenant.scope(scope), self._database.address.index_from)
 
     def embedders(self) -> PostgresModelWriter:
         return PostgresModelWriter(self._tenant)

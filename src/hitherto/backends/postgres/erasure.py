@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from itertools import islice
 
+from hitherto.backends.postgres import vector_index
 from hitherto.backends.postgres.database import Database
 from hitherto.backends.postgres.decisions import PostgresDecisionWriter
 from hitherto.backends.postgres.schema import OF_TENANT, SCOPE_TABLES, TENANT_TABLES
@@ -72,6 +73,7 @@ class PostgresEraser:
         scope.run(f"DELETE FROM @vector WHERE {_OURS} AND {_EVERY_MODEL} AND turn = ANY($3)", listed)
         scope.run(f"DELETE FROM @job WHERE {_OURS} AND turn = ANY($3)", listed)
         scope.run(f"DELETE FROM @turn WHERE {_OURS} AND number = ANY($3)", listed)
+        vector_index.refresh(scope, listed)
 
     def rewrite_turn(self, stored: StoredTurn, turn: Turn, packed: Packed) -> None:
         scope = self._scope
@@ -103,6 +105,7 @@ class PostgresEraser:
             f"UPDATE @vector SET data = $5 WHERE {_OURS} AND embedder = $3 AND turn = $4",
             [(model, stored.number, bytes(passages * size // 2)) for model, size in models],
         )
+        vector_index.refresh(scope, [stored.number])
 
     def replace_vectors(self, model: int, vectors: Sequence[tuple[int, bytes]]) -> None:
         self._scope.run_each(
@@ -110,8 +113,10 @@ class PostgresEraser:
             " AND length(data) = length($5)",
             [(model, number, data) for number, data in vectors],
         )
+        vector_index.refresh(self._scope, [number for number, _ in vectors])
 
     def drop_scope(self) -> None:
+        vector_index.drop(self._scope.tenant, scope=self._scope.name)
         for table in SCOPE_TABLES:
             self._scope.run(
                 f"DELETE FROM @{table} WHERE {_OURS}" + f" AND {_EVERY_MODEL}" * (table == "vector")
@@ -120,6 +125,7 @@ class PostgresEraser:
 
 
 def drop_tenant(tenant: LockedTenant) -> None:
+    vector_index.drop(tenant)
     for table in TENANT_TABLES:
         rows = OF_TENANT if table in SCOPE_TABLES else "tenant = $1"
         tenant.session.run(f"DELETE FROM @{table} WHERE {rows}", tenant.name)
@@ -133,6 +139,9 @@ def _mark_for_scrubbing(session: Session) -> None:
 
 def scrub(database: Database) -> bool:
     """Write the tables anew. That stops all tenants meanwhile, so it is done only to a small store."""
+    # Workers ask often, and there is seldom anything to do.
+    if not database.read("SELECT 1 FROM @scrub_due LIMIT 1", ""):
+        return True
     with database.upkeep() as session:
         due = [erasure for (erasure,) in session.rows("SELECT erasure FROM @scrub_due")]
         if not due:

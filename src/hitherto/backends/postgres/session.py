@@ -101,7 +101,10 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
         if len(rows) < _COPY_FROM_ROWS:
             places = ", ".join(f"${n}" for n in range(1, len(types) + 1))
             self.run_each(f"INSERT INTO @{table} VALUES ({places})", rows)
-            return
+        else:
+            self.copy(table, types, rows)
+
+    def copy(self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         with self.cursor().copy(_in_schema(f"COPY @{table} FROM STDIN (FORMAT binary)", self.schema)) as copy:
             copy.set_types(types)
             for row in rows:

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
+from hitherto.backends.postgres import vector_index
 from hitherto.backends.postgres.database import Database
 from hitherto.backends.postgres.schema import digest
 from hitherto.backends.postgres.tenant import IN_SCOPE, LockedScope, LockedTenant
 from hitherto.backends.rows import TURN_COLUMNS, row_of_turn, turn_of_row
-from hitherto.backends.turns import IndexRow, StoredModel, StoredTurn, TurnState
+from hitherto.backends.turns import IndexRow, StoredModel, StoredTurn, TurnState, VectorIndex
 from hitherto.model.instant import BEFORE_ALL
 from hitherto.model.turn import Turn
 from hitherto.text.packing import Packed
@@ -95,13 +96,16 @@ class PostgresTurnReader:
         [(last,)] = self._read(f"SELECT max(turn) {_VECTORS}", model)
         return last or 0
 
+    def vector_index(self, model: int) -> VectorIndex | None:
+        return vector_index.find(self._database, self._tenant, self._scope, model)
+
     def models(self) -> list[StoredModel]:
         return list(map(StoredModel._make, self._database.read(_MODELS, self._tenant)))
 
 
 class PostgresTurnWriter:
-    def __init__(self, scope: LockedScope) -> None:
-        self._scope = scope
+    def __init__(self, scope: LockedScope, index_from: int) -> None:
+        self._scope, self._index_from = scope, index_from
 
     def _turns(self, where: str, *parameters: object) -> list[Turn]:
         sql = f"SELECT {TURN_COLUMNS} FROM @turn WHERE tenant = $1 AND {where}"
@@ -146,6 +150,7 @@ class PostgresTurnWriter:
         )
         rows = [(scope.tenant.name, model, scope.name, number, data[number]) for (number,) in lacking]
         scope.session.insert("vector", _VECTOR_TYPES, rows)
+        vector_index.add(scope, model, [row[3:] for row in rows], from_turns=self._index_from)
 
 
 class PostgresModelWriter:
@@ -173,5 +178,6 @@ class PostgresModelWriter:
         )
 
     def remove(self, model: int) -> None:
+        vector_index.drop(self._tenant, model=model)
         self._session.run("DELETE FROM @vector WHERE tenant = $1 AND embedder = $2", self._tenant.name, model)
         self._session.run("DELETE FROM @embedder WHERE tenant = $1 AND id = $2", self._tenant.name, model)

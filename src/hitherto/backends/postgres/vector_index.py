@@ -29,7 +29,8 @@ _COUNTS = 50
 # From 0.7, it has half-precision vectors.
 _EXTENSION = """
     SELECT extnamespace::regnamespace::text FROM pg_extension
-    WHERE extname = 'vector' AND extversion !~ '^0\\.[0-6]\\.' AND has_schema_privilege(extnamespace, 'USAGE')"""
+    WHERE extname = 'vector' AND extversion !~ '^0\\.[0-6]\\.'
+    AND has_schema_privilege(extnamespace, 'USAGE')"""
 _TABLES = """
     SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
     WHERE nspname = $2 AND relname >= $3::name AND relname < ($3 || '~')::name AND relkind = 'r'"""
@@ -57,7 +58,9 @@ class PostgresVectorIndex:
             sql = f"{rows} WHERE {widened} ORDER BY {self._distance} LIMIT $3"
             last = str(min(limit, _MOST_CANDIDATES))
         else:
-            sql = f"{rows} WHERE turn = ANY($4::bigint[]) GROUP BY turn ORDER BY min({self._distance}) LIMIT $3"
+            sql = (
+                f"{rows} WHERE turn = ANY($4::bigint[]) GROUP BY turn ORDER BY min({self._distance}) LIMIT $3"
+            )
             last = f"{{{','.join(map(str, among))}}}"
         try:
             found = self._database.read(sql, self._key[0], str(list(vector)), limit, last)
@@ -69,7 +72,9 @@ class PostgresVectorIndex:
         return list(dict.fromkeys(turn for (turn,) in found))
 
     def vectors(self, numbers: Sequence[int]) -> list[tuple[int, bytes]]:
-        return self._database.read(f"SELECT turn, data {_VECTORS} AND turn = ANY($4)", *self._key, list(numbers))
+        return self._database.read(
+            f"SELECT turn, data {_VECTORS} AND turn = ANY($4)", *self._key, list(numbers)
+        )
 
 
 def find(database: Database, tenant: str, scope: str, model: int) -> PostgresVectorIndex | None:
@@ -86,7 +91,9 @@ def add(scope: LockedScope, model: int, vectors: Sequence[tuple[int, bytes]], *,
     step = max(1, from_turns // _COUNTS)
     if model in _models(scope):
         _fill(scope, model, vectors)
-    elif from_turns and vectors[-1][0] >= from_turns and (vectors[0][0] - 1) // step != vectors[-1][0] // step:
+    elif (
+        from_turns and vectors[-1][0] >= from_turns and (vectors[0][0] - 1) // step != vectors[-1][0] // step
+    ):
         [(size,)] = scope.rows(f"SELECT count(*) {_VECTORS}", model)
         if size >= from_turns:
             _build(scope, model)
@@ -96,7 +103,9 @@ def refresh(scope: LockedScope, turns: Sequence[int]) -> None:
     """Call it when the vectors of these turns were changed or deleted."""
     for model in _models(scope):
         scope.run(f"DELETE FROM @{_table(*scope.key, model)} WHERE turn = ANY($3)", list(turns))
-        _fill(scope, model, scope.rows(f"SELECT turn, data {_VECTORS} AND turn = ANY($4)", model, list(turns)))
+        _fill(
+            scope, model, scope.rows(f"SELECT turn, data {_VECTORS} AND turn = ANY($4)", model, list(turns))
+        )
 
 
 def drop(tenant: LockedTenant, *, scope: str | None = None, model: int | None = None) -> None:
@@ -121,14 +130,16 @@ def _dimension(scope: LockedScope, model: int) -> int:
 def _build(scope: LockedScope, model: int) -> None:
     session, table, dimension = scope.session, _table(*scope.key, model), _dimension(scope, model)
     if (extension := session.value(_EXTENSION)) is None:
-        _warn_once("the database lacks pgvector 0.7 or later. A superuser adds it with CREATE EXTENSION vector")
+        _warn_once(
+            "the database lacks pgvector 0.7 or later. A superuser adds it with CREATE EXTENSION vector"
+        )
     elif dimension > _MOST_DIMENSIONS:
         _warn_once(f"pgvector takes at most {_MOST_DIMENSIONS:,} dimensions")
     elif not session.value("SELECT has_schema_privilege($1, 'CREATE')", session.schema):
         _warn_once("the role may not create tables in the store's schema")
     else:
         session.script(
-            f"CREATE TABLE @{table} (turn bigint NOT NULL, embedding {extension}.halfvec({dimension}) NOT NULL);"
+            f"CREATE TABLE @{table} (turn bigint NOT NULL, embedding {extension}.halfvec({dimension}));"
             f"ALTER TABLE @{table} ALTER embedding SET STATISTICS 0, ALTER embedding SET STORAGE MAIN"
         )
         _fill(scope, model, session.stream(f"SELECT turn, data {_VECTORS}", *scope.key, model))

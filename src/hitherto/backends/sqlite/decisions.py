@@ -1,13 +1,13 @@
 """The queue of turns and the decision records on SQLite."""
 
 import json
-import struct
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import apsw
 
 from hitherto.backends.decisions import Job, Record
+from hitherto.backends.rows import pack_keys, record_of_row, unpack_keys
 from hitherto.backends.sqlite import queries
 from hitherto.backends.sqlite.database import Database
 from hitherto.model.entry import Entry
@@ -27,14 +27,6 @@ _ROWS_OF_TURNS = queries.select(
 )
 
 
-def _keys(packed: bytes) -> frozenset[int]:
-    return frozenset(struct.unpack(f"<{len(packed) // 8}q", packed))
-
-
-def _record(row: Sequence[Any]) -> Record:
-    return Record(row[0], row[1], row[2], row[3], _keys(row[4]), row[5], row[6])
-
-
 class _Records:
     """`read` puts two parameters of its own first, from which the SQL `scope` gives the scope's id."""
 
@@ -42,7 +34,7 @@ class _Records:
         self._read, self._scope_sql = read, scope
 
     def _records(self, where: str, *parameters: object) -> list[Record]:
-        return list(map(_record, self._read(f"{_RECORDS} WHERE {where}", *parameters)))
+        return list(map(record_of_row, self._read(f"{_RECORDS} WHERE {where}", *parameters)))
 
     def get(self, ids: Sequence[str]) -> list[Record]:
         return self._records(f"scope = {self._scope_sql} AND id {_LISTED}", json.dumps(ids))
@@ -126,7 +118,7 @@ class SqliteDecisionWriter(_Records):
         self._connection.execute(
             "INSERT INTO decision VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)"
             " ON CONFLICT DO UPDATE SET known = ?5, keys = ?6, row = ?7, address = ?8, body = ?9",
-            (self._scope, id_, turn, said, known, struct.pack(f"<{len(keys)}q", *keys), row, address, body),
+            (self._scope, id_, turn, said, known, pack_keys(keys), row, address, body),
         )
 
     def remove(self, id: str) -> None:
@@ -139,7 +131,7 @@ class SqliteDecisionWriter(_Records):
         stored = self._connection.execute(
             "SELECT keys FROM decision WHERE scope = ? AND id = ?", (self._scope, id_)
         )
-        before = _keys(stored.get or b"")
+        before = unpack_keys(stored.get or b"")
         if gone := before - keys:
             execute(
                 "DELETE FROM decision_key WHERE (scope, key, said, turn, id) = (?, ?, ?, ?, ?)",

@@ -6,15 +6,13 @@ from typing import Any
 
 import apsw
 
+from hitherto.backends.rows import TURN_COLUMNS, row_of_turn, turn_of_row
 from hitherto.backends.sqlite.database import Database
 from hitherto.backends.turns import IndexRow, StoredModel, StoredTurn, TurnState
-from hitherto.model.instant import BEFORE_ALL, Instant, Precision
+from hitherto.model.instant import BEFORE_ALL
 from hitherto.model.turn import Turn
 from hitherto.text.packing import Packed
 
-_TURN = """
-    id, session, role, speaker, text, at, precision, utc_offset, known, dated,
-    message_id, authority, metadata"""
 _TENANT = "(SELECT id FROM tenant WHERE name = ?1)"
 _SCOPE = f"(SELECT id FROM scope WHERE tenant = {_TENANT} AND name = ?2)"
 _MODELS = "SELECT id, active, name, named, probe FROM embedder WHERE tenant = {}"
@@ -28,46 +26,6 @@ _STATE = """
     LEFT JOIN scope ON scope.tenant = tenant.id AND scope.name = ?2
     LEFT JOIN embedder ON embedder.tenant = tenant.id AND embedder.active
     WHERE tenant.name = ?1"""
-
-
-def _turn(row: Sequence[Any]) -> Turn:
-    (
-        id_,
-        session,
-        role,
-        speaker,
-        text,
-        at,
-        precision,
-        offset,
-        known,
-        dated,
-        message_id,
-        authority,
-        metadata,
-    ) = row
-    return Turn(
-        id=id_.hex(),
-        session=session,
-        role=role,
-        speaker=speaker,
-        text=text,
-        at=Instant(at, Precision(precision)),
-        offset=offset,
-        known=Instant(known),
-        dated=bool(dated),
-        message_id=message_id,
-        authority=authority,
-        metadata=json.loads(metadata),
-    )
-
-
-def _row(turn: Turn) -> tuple[Any, ...]:
-    return (
-        *(bytes.fromhex(turn.id), turn.session, turn.role, turn.speaker, turn.text),
-        *(turn.at.micros, int(turn.at.precision), turn.offset, turn.known.micros, turn.dated),
-        *(turn.message_id, turn.authority, json.dumps(turn.metadata, ensure_ascii=False)),
-    )
 
 
 def _model(row: Sequence[Any]) -> StoredModel:
@@ -84,8 +42,8 @@ class SqliteTurnReader:
         return self._database.read(sql, (*self._names, *parameters))
 
     def _turns(self, where: str, *parameters: object) -> list[StoredTurn]:
-        rows = self._read(f"SELECT number, passages, {_TURN} FROM turn WHERE {where}", *parameters)
-        return [StoredTurn(row[0], row[1], _turn(row[2:])) for row in rows]
+        rows = self._read(f"SELECT number, passages, {TURN_COLUMNS} FROM turn WHERE {where}", *parameters)
+        return [StoredTurn(row[0], row[1], turn_of_row(row[2:])) for row in rows]
 
     def state(self) -> TurnState:
         rows = self._read(_STATE)
@@ -137,6 +95,9 @@ class SqliteTurnReader:
         )
         return last or 0
 
+    def vector_index(self, model: int) -> None:
+        return None
+
     def models(self) -> list[StoredModel]:
         return list(map(_model, self._database.read(_MODELS.format(_TENANT), self._names[:1])))
 
@@ -148,22 +109,23 @@ class SqliteTurnWriter:
 
     def find(self, ids: Sequence[str]) -> list[Turn]:
         rows = self._connection.executemany(
-            f"SELECT {_TURN} FROM turn WHERE scope = ? AND id = ?",
+            f"SELECT {TURN_COLUMNS} FROM turn WHERE scope = ? AND id = ?",
             [(self._scope, bytes.fromhex(each)) for each in ids],
         )
-        return list(map(_turn, rows))
+        return list(map(turn_of_row, rows))
 
     def last_of_session(self, session: str, limit: int) -> list[Turn]:
         rows = self._connection.execute(
-            f"SELECT {_TURN} FROM turn WHERE scope = ? AND session = ? ORDER BY number DESC LIMIT ?",
+            f"SELECT {TURN_COLUMNS} FROM turn WHERE scope = ? AND session = ? ORDER BY number DESC LIMIT ?",
             (self._scope, session, limit),
         )
-        return list(map(_turn, rows))[::-1]
+        return list(map(turn_of_row, rows))[::-1]
 
     def append(self, turns: Sequence[tuple[Turn, Packed]]) -> None:
         self._connection.executemany(
-            f"INSERT INTO turn (scope, passages, terms, counts, {_TURN}) VALUES ({', '.join('?' * 17)})",
-            [(self._scope, *packed, *_row(turn)) for turn, packed in turns],
+            f"INSERT INTO turn (scope, passages, terms, counts, {TURN_COLUMNS})"
+            f" VALUES ({', '.join('?' * 17)})",
+            [(self._scope, *packed, *row_of_turn(turn)) for turn, packed in turns],
         )
 
     def numbers(self, ids: Sequence[str]) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from hitherto.retrieval.columns import Floats, Ints
+from hitherto.retrieval.columns import Floats, Ints, Mask
 from hitherto.retrieval.corpus import Corpus
 from hitherto.retrieval.signals import Signal
 
@@ -14,11 +14,12 @@ _SAME_TOPIC = 5.0
 
 
 class Dense:
-    def __init__(self, corpus: Corpus, vector: Floats) -> None:
+    def __init__(self, corpus: Corpus, vector: Floats, allowed: Mask, leads: Mask) -> None:
         self._corpus = corpus
-        cosines = corpus.similarities(vector)
+        cosines = corpus.similarities(vector, allowed, leads)
         by_turn = corpus.best_of_turn(cosines)
-        self._mean, self._deviation = float(by_turn.mean()), float(np.clip(by_turn.std(), *_DEVIATIONS))
+        known = by_turn if corpus.sample is None else by_turn[corpus.sample]
+        self._mean, self._deviation = float(known.mean()), float(np.clip(known.std(), *_DEVIATIONS))
         self.by_passage = self._standard(cosines)
         self._by_turn = self._standard(by_turn)
 
