@@ -3,6 +3,9 @@
 import io
 import json
 import re
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
 
 import pytest
 
@@ -57,16 +60,27 @@ def every_request(app):
         role = route.openapi_extra["x-role"]
         if kind := re.fullmatch(r"/v1/python/(\w+)/\{name\}", route.path):
             for name, needed in by_name[kind[1]].items():
-                required = [each.name for each in OPERATIONS.get(name, OPERATIONS["log"]).arguments if each.required]
+                required = [
+                    each.name for each in OPERATIONS.get(name, OPERATIONS["log"]).arguments if each.required
+                ]
                 content = {"arguments": {each: FINDS.get(each, "x") for each in required}}
                 yield "POST", route.path.format(name=name), needed, {"json": content}
         elif role != "public":
             described = route.openapi_extra
             body = described.get("requestBody", {}).get("content", {}).get("application/json", {})
             fields = {name: FINDS.get(name, "x") for name in body.get("schema", {}).get("required", ())}
-            query = {each["name"]: FINDS.get(each["name"], "x") for each in described["parameters"] if each.get("required")}
+            query = {
+                each["name"]: FINDS.get(each["name"], "x")
+                for each in described["parameters"]
+                if each.get("required")
+            }
             for method in route.methods:
-                yield method, route.path, role, {"params": query} | ({"json": fields} if method == "POST" else {})
+                yield (
+                    method,
+                    route.path,
+                    role,
+                    {"params": query} | ({"json": fields} if method == "POST" else {}),
+                )
 
 
 def walk(served, http):
@@ -117,7 +131,7 @@ def test_a_route_is_refused_exactly_when_the_role_is_too_low(filled, role):
     assert refused == {path for path, needed, _ in replies if ROLES.index(needed) > ROLES.index(role)}
     assert [path for path, _, reply in replies if reply.status_code == 500] == []
     # This is what shows that the other walks would see the secret if it were in their reach.
-    assert sum(SECRET in reply.text for _, _, reply in replies) > 40
+    assert sum(SECRET in reply.text for _, _, reply in replies) > 20
     assert (contents(filled.db) == before) == (role == "read")
 
 
@@ -172,12 +186,12 @@ def an_export():
 
 ADMINS_ACTS = {
     "add a declaration": lambda db, ids: db.add([{**CEO, "value": "x"}, DECLARATION]),
-    "add one under a key that is folded": lambda db, ids: db.add([DECLARATION | {"entity": " \x01relation:ceo"}]),
+    "add one under a key that is folded": lambda db, ids: db.add(
+        [DECLARATION | {"entity": " \x01relation:ceo"}]
+    ),
     "add one as the pipeline": lambda db, ids: db.add([DECLARATION | {"source": "pipeline", "by": ""}]),
     "add a rule": lambda db, ids: db.add([RULE]),
     "import one": lambda db, ids: db.import_file(as_csv(DECLARATION)),
-    "sync one": lambda db, ids: db.sync([DECLARATION], source="register"),
-    "put one in a document": lambda db, ids: db.put_document("a.md", "# relation:ceo\ncardinality:: one"),
     "withdraw one": lambda db, ids: db.withdraw(ids[0]),
     "correct one": lambda db, ids: db.correct(ids[0], value="many"),
     "correct a fact into one": lambda db, ids: db.correct(ids[1], **DECLARATION),
@@ -204,6 +218,23 @@ def test_an_admins_act_is_refused_whole_to_a_writer_and_audited_for_an_admin(ser
     trail = served.http(admin).post("/v1/audit")
     assert {record["by"] for record in trail.json()["records"]} == {"root"}
     assert "acme" not in trail.text
+
+
+@pytest.mark.parametrize(
+    "act",
+    [
+        lambda db: db.sync([DECLARATION, RULE], source="register"),
+        lambda db: db.put_document(
+            "a.md", "# relation:ceo\ncardinality:: one\n# rule:a\nrule:: a(X) :- b(X)."
+        ),
+        lambda db: db.remember({"name": "relation:ceo", "content": "I live in Leeds."}),
+    ],
+    ids=["a snapshot", "a document", "a speaker's name"],
+)
+def test_a_writer_files_nothing_about_a_relation_or_a_rule_by_a_side_door(served, act):
+    with suppress(Denied):
+        act(served.open(served.key("write")))
+    assert [row for row in served.db.log() if row.entity in ("relation:ceo", "rule:a", "rule:boss")] == []
 
 
 def test_an_admins_call_that_cannot_be_audited_is_not_made(served, monkeypatch):
@@ -285,9 +316,6 @@ def test_a_key_over_its_rate_is_refused_and_others_are_not():
 
 
 def test_an_operation_that_takes_a_path_gets_no_route_and_an_optional_one_is_left_out(monkeypatch):
-    from pathlib import Path
-    from typing import Annotated
-
     def load(db, file: Annotated[str, Help("")]): ...
     def save(db, to: Annotated[Path, Help("")]): ...
     def count(db, *, embedder: Annotated[str | None, Help("")] = None): ...

@@ -40,7 +40,7 @@ def test_no_generated_request_fails_the_server():
         schema.validate()
         for operation in (each.ok() for each in schema.get_all_operations()):
             try_out(operation, GenerationMode.POSITIVE)
-            if "POST /v1/import" != operation.label and (len(operation.body) or len(operation.query)):
+            if operation.label != "POST /v1/import" and (len(operation.body) or len(operation.query)):
                 try_out(operation, GenerationMode.NEGATIVE)
     assert failures == {}
     assert {200, 400} <= statuses

@@ -54,8 +54,11 @@ CALLS = {
     "correct": lambda db: db.correct(height(db), value="1.9", until=None),
     "end": lambda db: db.end("bob", "height", "1.9", through=2024),
     "import_file": lambda db: written(lambda to: db.import_file(io.StringIO(TABLE), refused=to)),
+    "import_labels": lambda db: db.import_labels(io.StringIO("Q1\tUniverse\n")),
     "sync": lambda db: db.sync([{"entity": "a", "relation": "b", "value": "c"}], source="register"),
-    "export": lambda db: [written(lambda to, form=form: db.export(to, format=form)) for form in ("csv", "jsonl")],
+    "export": lambda db: [
+        written(lambda to, form=form: db.export(to, format=form)) for form in ("csv", "jsonl")
+    ],
     "entity": lambda db: db.entity("acme"),
     "neighbors": lambda db: db.neighbors({"acme"}),
     "path": lambda db: db.path("acme", "bob"),
@@ -101,7 +104,8 @@ def laid_open(result):
     if type(result) in (list, tuple):
         return list(map(laid_open, result))
     if isinstance(result, hitherto.store.listing.Listing):
-        return result.to_json()
+        # A cursor holds a position in the file, which has the audit too.
+        return result.to_json() | {"cursor": None}
     return type(result), repr(result), result.to_json() if hasattr(result, "to_json") else result
 
 
@@ -164,7 +168,10 @@ def test_python_the_command_line_and_http_give_the_same_answers(served, lasting_
         expected, words = json.loads(json.dumps(result.to_json())), command.split()
         local = [*words, "--db", lasting_url] + ["--embedder", "none"] * (words[0] == "recall")
         through_a_server = [*words, "--db", served.url]
-        replies = [json.loads(CliRunner().invoke(group, [*args, "--json"]).stdout) for args in (local, through_a_server)]
+        replies = [
+            json.loads(CliRunner().invoke(group, [*args, "--json"]).stdout)
+            for args in (local, through_a_server)
+        ]
         replies.append(served.http(key).post(f"/v1/{words[0]}", json=body).json())
         for reply in replies:
             assert {name: reply[name] for name in expected} == expected, command

@@ -15,7 +15,7 @@ from hitherto.operations.table import Operation, Reply
 
 @dataclass(frozen=True)
 class Caller:
-    """`db` is its tenant and scope. It signs writes with the key's name, and refuses what the role may not do.
+    """`db` is its tenant and scope. It signs writes with the key's name, and refuses what the role may not.
 
     With no `key` the store has none, and the caller is its owner on this machine, who may do anything.
     """

@@ -58,7 +58,7 @@ class Gate:
         host, origin = headers.get("host", ""), headers.get("origin")
         if key is None and not (is_loopback(peer) and _is_local_name(host)):
             raise Denied(
-                "This store has no keys, so it answers only on localhost. Make one with `hitherto key create`.",
+                "The store has no keys, so it answers only on localhost. `hitherto key create` makes one.",
                 "forbidden",
             )
         if origin is not None and not self._is_allowed(origin.lower(), host.lower()):

@@ -26,7 +26,7 @@ def create_app(
 ) -> FastAPI:
     """An ASGI application that serves every tenant of `db`'s store. The caller closes `db` after it stops."""
     gate, metrics = Gate(db, origins=origins, rate=rate), Metrics()
-    queue = Worker(gate, store_of(db).backend, metrics)
+    queue = Worker(gate, store_of(db), metrics)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

@@ -1,6 +1,7 @@
 """Typed arguments as a JSON Schema, and as a check of what a caller sent."""
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any, NotRequired
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError, with_config
@@ -16,15 +17,18 @@ _SHOWN_FAULTS = 5
 
 class Arguments:
     def __init__(self, name: str, arguments: Sequence[Argument]) -> None:
+        self._name, self._arguments = name, arguments
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
         fields = {
             each.name: each.annotation if each.required else NotRequired[each.annotation]
-            for each in arguments
+            for each in self._arguments
         }
         make: Any = TypedDict
-        self._adapter = TypeAdapter(with_config(_CONFIG)(make(name, fields)))
-        self._arguments = arguments
+        return TypeAdapter(with_config(_CONFIG)(make(self._name, fields)))
 
-    @property
+    @cached_property
     def schema(self) -> dict[str, Any]:
         schema = self._adapter.json_schema()
         for each in self._arguments:

@@ -63,7 +63,7 @@ def _check_shape(parsed: object) -> None:
     for _ in range(limits.BODY_NESTING):
         if any(len(each) > limits.BODY_ROWS for each in level):
             raise InvalidInput(
-                f"A list in the body has over {limits.BODY_ROWS:,} items. Send fewer at a time, or import a file.",
+                f"A list in the body has over {limits.BODY_ROWS:,} items. Send fewer, or import a file.",
                 "too_many_rows",
             )
         level = [

@@ -1,5 +1,6 @@
 """A route for each operation of the table: `POST /v1/NAME`, with its arguments as a JSON object."""
 
+from functools import cache
 from typing import Any
 
 from hitherto.access.offered import offered_arguments, offered_operations, role_for
@@ -16,11 +17,16 @@ def add_routes(routes: Routes) -> None:
         _add(routes, operation)
 
 
+@cache
+def _arguments_of(operation: Operation) -> Arguments:
+    pages = paging.ARGUMENTS * paging.needs_pages(operation)
+    return Arguments(operation.name, offered_arguments(operation) + pages)
+
+
 def _add(routes: Routes, operation: Operation) -> None:
-    offered, paged = offered_arguments(operation), paging.needs_pages(operation)
-    names = {each.name for each in offered}
+    arguments, paged = _arguments_of(operation), paging.needs_pages(operation)
+    names = {each.name for each in operation.arguments}
     as_of = next((name for name in ("as_of", "when") if name in names), None)
-    arguments = Arguments(operation.name, offered + paging.ARGUMENTS * paged)
 
     def handle(call: Call) -> dict[str, Any]:
         def run(checked: dict[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ MEDIA_TYPE = "application/problem+json"
 
 _STATUS_OF_CODE = {
     "unauthorized": 401,
-    "held": 409,
+    "hold_exists": 409,
     "on_hold": 409,
     "too_large": 413,
     "too_many_requests": 429,

@@ -26,8 +26,8 @@ _SMALL_BODY = 2**16
 _encode = json.JSONEncoder(separators=(",", ":")).encode
 
 _PLACE = [
-    {"name": "X-Tenant", "in": "header", "schema": {"type": "string"}, "description": "One of the key's tenants."},
-    {"name": "X-Scope", "in": "header", "schema": {"type": "string"}, "description": "A scope of the tenant."},
+    {"name": "X-Tenant", "in": "header", "schema": {"type": "string"}, "description": "The tenant."},
+    {"name": "X-Scope", "in": "header", "schema": {"type": "string"}, "description": "A scope of it."},
 ]  # fmt: skip
 
 

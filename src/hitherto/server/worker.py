@@ -4,11 +4,10 @@ import threading
 import time
 
 from hitherto.access import Gate
-from hitherto.api.core import store_of
-from hitherto.backends.base import Backend
 from hitherto.model.calendar import DAY
 from hitherto.server.observing import Metrics, log_failure
-from hitherto.store.handle import COMMON_SCOPE, RESERVED
+from hitherto.store.handle import COMMON_SCOPE, RESERVED, Store
+from hitherto.store.policy import policy_of
 
 # How often it looks for turns that it was not told of: those of other processes, and those that failed.
 SWEEP_SECONDS = 60
@@ -18,8 +17,8 @@ _STOP_SECONDS = 10
 
 
 class Worker:
-    def __init__(self, gate: Gate, backend: Backend, metrics: Metrics) -> None:
-        self._gate, self._backend, self._metrics = gate, backend, metrics
+    def __init__(self, gate: Gate, store: Store, metrics: Metrics) -> None:
+        self._gate, self._store, self._backend, self._metrics = gate, store, store.backend, metrics
         self._due: dict[tuple[str, str], None] = {}
         # The day and the policy under which each tenant's old turns were last erased.
         self._expired: dict[str, object] = {}
@@ -68,23 +67,22 @@ class Worker:
             if not tenant.startswith(RESERVED):
                 self._expire(tenant)
             for scope in [] if tenant.startswith(RESERVED) else self._backend.scopes(tenant):
-                if not scope.startswith(RESERVED) and self._backend.decisions(tenant, scope).jobs(0, 1):
+                if self._backend.decisions(tenant, scope).jobs(0, 1):
                     self._notice(tenant, scope)
 
     def _expire(self, tenant: str) -> None:
         """Turns grow old in a tenant that no one writes to, too."""
-        db = self._gate.for_the_queue(tenant)
-        due = store_of(db).clock() // DAY, db.policy()
+        due = self._store.clock() // DAY, policy_of(self._store.through(self._backend, tenant))
         if due[1].retention and self._expired.get(tenant) != due:
             self._expired[tenant] = due
-            db.process(_STEP_TURNS)
+            self._gate.for_the_queue(tenant).process(_STEP_TURNS)
 
     def _step(self, tenant: str, scope: str) -> None:
-        db = self._gate.for_the_queue(tenant)
-        turns = store_of(db).backend.turns(tenant, scope)
+        turns = self._backend.turns(tenant, scope)
         before = turns.state()
         if before.last_embedded >= before.last_turn and not self._backend.decisions(tenant, scope).jobs(0, 1):
             return
+        db = self._gate.for_the_queue(tenant)
         done = (db if scope == COMMON_SCOPE else db.scope(scope)).process(_STEP_TURNS)
         self._metrics.turns.labels("done").inc(done.processed)
         self._metrics.turns.labels("failed").inc(len(done.failures))
