@@ -25,7 +25,7 @@ ROLES: dict[str, Literal["read", "write", "admin"]] = {
     "confirm_forget": "admin",
 }
 # The methods that run in the client, on what others fetch.
-IN_THE_CLIENT = {"close", "export", "graphml", "scope"}
+IN_THE_CLIENT = {"close", "export", "graphml", "import_labels", "scope"}
 # The methods that have no remote form, and why.
 LOCAL = {
     "backup": "it copies every tenant to the server's disk",

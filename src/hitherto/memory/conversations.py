@@ -19,7 +19,7 @@ from hitherto.memory.vectors import BATCH, Vectors
 from hitherto.memory.work import Work
 from hitherto.model.instant import Instant
 from hitherto.providers.failure import ModelError
-from hitherto.providers.models import EmbedderSpec, embedder_for
+from hitherto.providers.models import Embedder, EmbedderSpec, embedder_for
 from hitherto.retrieval.results import Recall, keyword_note, unembedded_note
 from hitherto.store.handle import Store
 
@@ -43,6 +43,10 @@ class ConversationMemory:
     def vectors_for(self, tenant: str) -> Vectors | None:
         embedder = embedder_for(self._embedder)
         return None if embedder is None else Vectors(self._backend, tenant, embedder)
+
+    @property
+    def embedder(self) -> Embedder | None:
+        return None if self._vectors is None else self._vectors.embedder
 
     def _vectors_by(self, spec: EmbedderSpec) -> Vectors | None:
         embedder = embedder_for(spec)

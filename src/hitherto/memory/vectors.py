@@ -47,6 +47,10 @@ class Vectors:
         self._busy_lock = threading.Lock()
 
     @property
+    def embedder(self) -> Embedder:
+        return self._embedder
+
+    @property
     def name(self) -> str:
         return self._embedder.name
 

@@ -51,9 +51,12 @@ def ask(
     *,
     now: Annotated[str | None, Help("The instant that 'now' and 'last year' count from.")] = None,
     as_known: AsKnown = None,
+    consult: Annotated[
+        bool, Help("Let a language model, if one is set up, try what is not understood.")
+    ] = True,
 ) -> Asked:
     """Answer a question in plain words from the facts, with its plan and evidence."""
-    return db.ask(question, now=now, as_known=as_known)
+    return db.ask(question, now=now, as_known=as_known, consult=consult)
 
 
 @operation()

@@ -44,7 +44,10 @@ class Asker:
                 known = self._relations = Relations(names, self._asked, self._embedder)
             yield known
 
-    def ask(self, store: Store, question: str, now: When | None, as_known: When | None) -> Asked:
+    def ask(
+        self, store: Store, question: str, now: When | None, as_known: When | None
+    ) -> tuple[Asked, StoredReads]:
+        """The reply, and the reads that are pinned to its two instants."""
         check_question(question)
         present = None if now is None else moment(now, "now")
         reads = StoredReads(store, as_known, present)
@@ -55,7 +58,7 @@ class Asker:
             reads = StoredReads(store, Instant(min(known_by.micros, known_bound(as_known))), then)
         with self.current(store) as relations:
             parses, reason = parses_of(text, relations, reads)
-            return _reply(question, parses, reason, reads, relations.names)
+            return _reply(question, parses, reason, reads, relations.names), reads
 
 
 def check_question(question: object) -> None:
