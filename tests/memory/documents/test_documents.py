@@ -206,7 +206,7 @@ def test_versions_in_any_order_give_each_date_its_own_text_as_known_at_each_writ
 def test_the_stores_own_rows_stay_out_of_the_graph(db):
     db.put_document("light.md", FIRST, at="2020")
     assert db.vocabulary(counts=True).counts == {"keeper": 1}
-    assert [row.relation for row in db.diff("2019", "2021").asserted] == ["keeper"]
+    assert [row.relation for row in db.diff(since="2019", as_of="2021").asserted] == ["keeper"]
 
 
 def test_a_masked_document_can_be_revised_and_an_erased_one_put_again(db):

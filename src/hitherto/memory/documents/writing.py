@@ -88,7 +88,7 @@ def read_document(text: object) -> str:
     plain = with_plain_line_ends(read_text(text))
     if (lines := plain.count("\n")) > limits.DOCUMENT_LINES:
         raise InvalidInput(
-            f"The document has {lines:,} lines; the limit is {limits.DOCUMENT_LINES:,}. Split it into several.",
+            f"The document has {lines:,} lines; the limit is {limits.DOCUMENT_LINES:,}. Split it.",
             "too_long",
         )
     return plain
