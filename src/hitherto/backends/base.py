@@ -136,6 +136,8 @@ class Transaction(Protocol):
 class Backend(Protocol):
     # Whether a thread that is in a transaction still reads only what is committed.
     isolates_reads: bool
+    # Whether a read may wait for a network or a writer, so that an event loop must not make one.
+    reads_may_wait: bool
 
     def log(self, tenant: str, scope: str) -> LogReader: ...
 

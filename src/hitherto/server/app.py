@@ -50,7 +50,7 @@ def create_app(
     app.state.gate = gate
     routes = Routes(app, gate)
     status.add_routes(routes, metrics)
-    operations.add_routes(routes)
+    operations.add_routes(routes, reads_may_wait=store_of(db).backend.reads_may_wait)
     files.add_routes(routes)
     python_client.add_routes(routes)
     return app

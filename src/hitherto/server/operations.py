@@ -11,10 +11,10 @@ from hitherto.server.for_programs import FOR_PROGRAMS
 from hitherto.server.routes import Call, Routes
 
 
-def add_routes(routes: Routes) -> None:
+def add_routes(routes: Routes, *, reads_may_wait: bool) -> None:
     # The router tries routes in order, and `resolve` is asked for most.
     for operation in [*FOR_PROGRAMS, *offered_operations()]:
-        _add(routes, operation)
+        _add(routes, operation, brief=operation.name == "resolve" and not reads_may_wait)
 
 
 @cache
@@ -23,7 +23,7 @@ def _arguments_of(operation: Operation) -> Arguments:
     return Arguments(operation.name, offered_arguments(operation) + pages)
 
 
-def _add(routes: Routes, operation: Operation) -> None:
+def _add(routes: Routes, operation: Operation, *, brief: bool) -> None:
     arguments, paged = _arguments_of(operation), paging.needs_pages(operation)
     names = {each.name for each in operation.arguments}
     as_of = next((name for name in ("as_of", "when") if name in names), None)
@@ -40,4 +40,4 @@ def _add(routes: Routes, operation: Operation) -> None:
         return run(given)
 
     path, role = f"/v1/{operation.name}", role_for(operation)
-    routes.add("POST", path, role, handle, summary=operation.help, body=arguments.schema)
+    routes.add("POST", path, role, handle, brief=brief, summary=operation.help, body=arguments.schema)

@@ -56,8 +56,13 @@ class Routes:
         self._writers = ThreadPoolExecutor(_WRITERS, "hitherto-write")
         self.streams = Streams()
 
-    def add(self, method: str, path: str, role: Role, handler: Handler, **described: Any) -> None:
-        """`handler` runs in a thread, and may raise any `hitherto.Error`. `described` is as for `add_raw`."""
+    def add(
+        self, method: str, path: str, role: Role, handler: Handler, *, brief: bool = False, **described: Any
+    ) -> None:
+        """`handler` runs in a thread, and may raise any `hitherto.Error`. `described` is as for `add_raw`.
+
+        A `brief` one never waits and costs less than a change of threads, so it runs on the event loop.
+        """
 
         def handle(request: Request, caller: Caller | None, body: bytes) -> Response:
             reply = handler(Call(caller or self._admit(request, role), request, body))
@@ -68,6 +73,8 @@ class Routes:
             is_small = method == "GET" or (length.isdecimal() and int(length) <= _SMALL_BODY)
             caller = None if is_small else await self.admit(request, role)
             body = b"" if method == "GET" else await read_body(request)
+            if brief and is_small:
+                return handle(request, caller, body)
             return await self.in_thread(role, handle, request, caller, body)
 
         self.add_raw(method, path, role, endpoint, **described)

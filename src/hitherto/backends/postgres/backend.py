@@ -47,6 +47,7 @@ class PostgresTransaction:
 
 class PostgresBackend:
     isolates_reads = True
+    reads_may_wait = True
 
     def __init__(self, url: str, *, create: bool, key: str | None = None) -> None:
         if key is not None:

@@ -72,6 +72,7 @@ class SqliteTransaction:
 class SqliteBackend:
     def __init__(self, path: str, *, create: bool, key: str | None = None) -> None:
         self.isolates_reads = path != ":memory:"
+        self.reads_may_wait = not self.isolates_reads
         self._database = (
             Database(path, create=create, key=key)
             if self.isolates_reads
