@@ -14,8 +14,10 @@ def counts(receipt: SyncReceipt) -> str:
 
 def show_change(change: Change, *, err: bool) -> None:
     row, was = change.row, change.was
-    before = f" (was {when(was)})" if was and change.kind == "corrected" and when(was) != when(row) else ""
-    say(f"{change.kind:11}{row.entity}  {row.relation}  {row.value}  {when(row)}{before}", err=err)
+    note = " (planned)" if row.planned else ""
+    if was and change.kind == "corrected" and when(was) != when(row):
+        note += f" (was {when(was)})"
+    say(f"{change.kind:11}{row.entity}  {row.relation}  {row.value}  {when(row)}{note}", err=err)
 
 
 def show_listed(receipt: SyncReceipt, *, err: bool) -> None:
