@@ -19,6 +19,7 @@ from collections import Counter, defaultdict
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import patch
 
@@ -28,7 +29,7 @@ import hitherto
 from hitherto.backends.sqlite import database, migrations, schema, writer
 
 KINDS = ("import", "remember", "erase", "migrate", "rekey")
-_WEIGHTS = (6, 6, 5, 3, 1)
+_WEIGHTS = (12, 12, 10, 5, 2)
 _KILLS_PER_STORE = 8
 _STEPS = 4
 _FORMAT = schema.FORMAT_VERSION
@@ -66,7 +67,7 @@ def opened(path, state, clock=None):
 def after_step(kind, state, rng):
     name = f"{kind[0]}{rng.getrandbits(48):012x}"
     if kind == "import":
-        values = frozenset(f"{name} item {n}" for n in range(rng.randrange(200, 900)))
+        values = frozenset(f"{name} item {n}" for n in range(rng.randrange(100, 700)))
         return replace(state, units=state.units | {name: values})
     if kind == "remember":
         texts = ("I live in Leeds.", "I work at Larch.", "I like chess.", f"Is {name} a good code?")
@@ -143,7 +144,7 @@ class Run:
 
     def new_store(self):
         self.path = Path(tempfile.mkdtemp(dir=self.folder), "store.db")
-        self.state = State(key="first" if self.rng.random() < 0.1 else None)
+        self.state = State(key="first" if self.rng.random() < 0.06 else None)
 
     def step(self, kind):
         after = after_step(kind, self.state, self.rng)
@@ -180,7 +181,8 @@ class Run:
                 kills=1, acknowledged=acknowledged, undone=found == allowed[0], failed=bool(wrong)
             )
         self.state = found
-        if wrong:
+        # A key costs each connection more than all the rest, so most kills are on plain stores.
+        if wrong or found.key != states[0].key:
             self.new_store()
         return killed
 
@@ -191,14 +193,14 @@ class Run:
         hear, tell = os.pipe()
         if not (child := os.fork()):
             try:
-                for before, after in zip(states, states[1:], strict=False):
+                for before, after in pairwise(states):
                     take_step(self.path, before, after, lambda: os.write(tell, b"."))
                 os._exit(0)
             finally:
                 traceback.print_exc()
                 os._exit(1)
         os.close(tell)
-        with open(hear, "rb", buffering=0) as pipe:
+        with os.fdopen(hear, "rb", buffering=0) as pipe:
             heard, start = b"", time.perf_counter()
             # Most runs time the first step, so that the kill falls anywhere in a later one on any machine.
             if self.rng.random() < 0.75:

@@ -58,7 +58,7 @@ def in_a_child(act, *, as_nobody=False):
             os._exit(0)
     os.close(tell)
     os.waitpid(child, 0)
-    with open(hear, "rb") as pipe:
+    with os.fdopen(hear, "rb") as pipe:
         return pickle.load(pipe)
 
 

@@ -1,4 +1,4 @@
-"""Running this module stores a sample of today's format. The sample of a released format must never change."""
+"""Running this module stores a sample of today's format. That of a released format must never change."""
 
 import gzip
 import tempfile
@@ -42,6 +42,8 @@ def fill(path):
         db.correct(ids[1], value="cy")
         db.scope("u1").remember("I moved to York last week.", session="second", at="2025-01-20")
         db.scope("u1").remember("I work at Larch.", session="waiting", at="2025-01-21", wait=False)
+        db.scope("docs").put_document("a.md", "# Port\n\nWe use 8080.", at="2024-01-01")
+        db.scope("docs").put_document("a.md", "# Port\n\nWe use 9090.", at="2025-01-01")
     with opened(path, 3, "other") as db:
         db.add([ROWS[0] | {"value": "di"}])
 

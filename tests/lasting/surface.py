@@ -8,6 +8,7 @@ import json
 import subprocess
 import sys
 import tempfile
+from ast import literal_eval
 from pathlib import Path
 
 import click
@@ -24,7 +25,9 @@ def of_callable(name, function):
     yield f"{name} needs {[each.name for each in named if each.default is each.empty]}"
     for place, each in enumerate(parameters):
         plain = isinstance(each.default, str | int | float | None)
-        yield f"{name} takes {each.name}" + (f"={each.default!r}" if plain else "")
+        yield f"{name} takes {each.name}"
+        if plain:
+            yield f"{name} takes {each.name}={each.default!r}"
         if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD):
             yield f"{name} takes {each.name} in place {place}"
 
@@ -78,8 +81,6 @@ def routes():
 
 def tools():
     """As a client sees them, from `hitherto mcp` over its standard streams."""
-    if "mcp" not in group.commands:
-        return
     with tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "hitherto", "mcp", "--db", str(Path(folder, "store.db"))]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as server:
@@ -103,6 +104,17 @@ def tools():
 
 
 DOORS = {"python": python, "cli": commands, "http": routes, "mcp": tools}
+
+
+def broken(then, now):
+    """The promises that are no longer kept. To need less than before breaks none."""
+    needs = dict(line.split(" needs ") for line in now if " needs " in line)
+
+    def needs_less(promise):
+        name, _, needed = promise.partition(" needs ")
+        return needed and name in needs and set(literal_eval(needs[name])) <= set(literal_eval(needed))
+
+    return sorted(promise for promise in then - now if not needs_less(promise))
 
 
 def pinned(door):

@@ -49,6 +49,11 @@ def test_its_conversations_are_recalled_and_go_on(old):
     assert {fact.value for fact in user.facts()} & {"Leeds", "York", "Bath", "Larch"} == {"Bath", "Larch"}
 
 
+def test_its_documents_have_their_versions(old):
+    hits = [old.scope("docs").recall("port", as_of=day).hits for day in ("2024-06-01", "2025-05-01")]
+    assert [[hit.text[-5:] for hit in each] for each in hits] == [["8080."], ["9090."]]
+
+
 def test_it_is_sound_and_knows_its_own_rows_and_turns_again(old):
     assert old.verify().damage == []
     assert counts(old.add(sample.ROWS)) == (0, 4, 0)

@@ -21,6 +21,8 @@ def fill(db):
     db.withdraw(db.add([prop("acme", "size", "9", 2017)]).ids[0])
     db.scope("u1").remember(SAID, session="s", at="2025-01-05")
     db.scope("u1").remember(["I moved to York.", {"role": "user", "content": "Hello", "id": "m1"}])
+    db.scope("u1").put_document("a.md", "# One\n\nOak.\n\n# Two\n\nAsh.", at="2024-01-01")
+    db.scope("u1").put_document("a.md", "# One\n\nOak.\n\n# One\n\nOak.", at="2024-02-01")
 
 
 def answers(db):
@@ -63,7 +65,20 @@ def test_a_store_in_ordinary_use_is_sound_and_all_of_it_is_checked(url):
         found = db.verify(repair=True)
         rows = len(list(db.log())) + len(list(db.scope("u1").log()))
     assert (found.damage, found.repaired, found.notes) == ([], [], [])
-    assert (found.checked["rows"], found.checked["turns"]) == (rows, 6)
+    assert found.checked["turns"] == 9
+    # The store has rows of its own too.
+    assert found.checked["rows"] >= rows
+
+
+@pytest.mark.parametrize(
+    "target", [{"entity": "ada"}, {"value": "Leeds"}, {"session": "s"}, {"document": "a.md"}]
+)
+def test_an_erasure_leaves_nothing_that_looks_like_damage(url, target):
+    with hitherto.open(url, embedder=embed) as db:
+        fill(db)
+        for view in db, db.scope("u1"):
+            view.erase(**target)
+        assert db.verify().damage == []
 
 
 def test_rows_that_came_by_csv_without_their_turns_are_not_damage(url, path, tmp_path):
@@ -142,6 +157,9 @@ LASTING = {
     "a turn's stamp": ("wrong_stamp", "UPDATE turn SET known = 5 WHERE message_id = 'm1'"),
     "a cited turn": ("broken_evidence", f"DELETE FROM turn WHERE number = {TURN}"),
     "a cited span": ("broken_evidence", "UPDATE turn SET text = 'I' WHERE text LIKE '%York%'"),
+    "a passage": ("broken_evidence", "DELETE FROM turn WHERE text LIKE '%Ash%'"),
+    "a passage's text": ("wrong_address", "UPDATE turn SET text = replace(text, 'Ash', 'Elm')"),
+    "a column": ("missing_table", "ALTER TABLE turn RENAME counts TO other"),
     "a filed row": ("missing_row", "DELETE FROM entry WHERE address IN (SELECT address FROM decision)"),
     "a term": ("orphan", "DELETE FROM term WHERE text = 'minutes 12'"),
     "a scope": ("orphan", "DELETE FROM scope WHERE name = 'u1'"),

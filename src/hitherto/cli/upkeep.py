@@ -63,7 +63,7 @@ def backup(shared: Shared, file: str, overwrite: bool) -> None:
 def rekey(shared: Shared, decrypt: bool) -> None:
     """Encrypt the store, or change its key.
 
-    Its present key, if it has one, is in HITHERTO_KEY. The new one is read from HITHERTO_NEW_KEY, or asked for.
+    Any present key is in HITHERTO_KEY. The new one is read from HITHERTO_NEW_KEY, or asked for.
     """
     db = shared.open(create=False)
     db.rekey(None if decrypt else _new_key())

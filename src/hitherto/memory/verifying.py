@@ -20,17 +20,26 @@ from hitherto.errors import Error, StoreError, shown
 from hitherto.memory import identity
 from hitherto.memory.records import is_statement, statement_of
 from hitherto.memory.vectors import BATCH, Vectors
-from hitherto.model.document import OWN
-from hitherto.model.entry import EVIDENCE, KNOWN, PROVENANCE, Entry, address, unpack_provenance
+from hitherto.model.document import DOCUMENT, NOTE, PASSAGE
+from hitherto.model.entry import (
+    EVIDENCE,
+    KNOWN,
+    PROVENANCE,
+    RELATION,
+    VALUE,
+    Entry,
+    address,
+    unpack_provenance,
+)
 from hitherto.model.fact import cited
 from hitherto.model.instant import BEFORE_ALL
 from hitherto.model.turn import MASK, Turn
 from hitherto.store.handle import COMMON_SCOPE, LATEST, Store
-from hitherto.text.packing import PASSAGE, pack
+from hitherto.text.packing import pack, spans
 
 _PAGE_ROWS = 5000
 _PAGE_TURNS = 250
-_EQUAL_PASSAGES = 100_000
+_BROKEN = ("damaged_file", "missing_table")
 # What decoding raises when a stored field is not of its kind.
 _GARBLED = (ValueError, TypeError, KeyError, AttributeError, IndexError, struct.error)
 
@@ -77,6 +86,9 @@ def verify(store: Store, vectors_for: Callable[[str], Vectors | None], *, repair
     before, stale = _examine(store)
     if not repair or not any(damage.repairable for damage in before.damage):
         return before
+    if any(damage.code in _BROKEN for damage in before.damage):
+        before.notes.append("Nothing was repaired: writing to a broken file could lose more of it.")
+        return before
     notes = []
     try:
         # Indexes come first, since the scopes are read through them.
@@ -102,7 +114,7 @@ def _examine(store: Store) -> tuple[Verified, list["_Scope"]]:
     result = Verified(Counter(tenants=0, scopes=0, rows=0, turns=0, decisions=0))
     for damage in backend.upkeep().check():
         result.add(damage)
-    if any(each.code in ("damaged_file", "missing_table", "missing_index") for each in result.damage):
+    if any(each.code in (*_BROKEN, "missing_index") for each in result.damage):
         result.notes.append("Rows and turns can't be checked until that is mended.")
         return result, []
     for tenant in backend.tenants():
@@ -174,17 +186,12 @@ class _Scope:
                     self._report(
                         "wrong_stamp", f"the row at position {position} has a stamp that no write took"
                     )
-            self._check_evidence([entry for _, entry in page if entry[EVIDENCE]])
+            self._check_evidence([entry for _, entry in page])
             self.found.checked["rows"] += len(page)
             after = page[-1][0]
 
     def _check_evidence(self, entries: list[Entry]) -> None:
-        # A row that came from a file is vouched for by that file, whatever it cites.
-        citing = [
-            (entry, *citation)
-            for entry in entries
-            if (citation := cited(entry[EVIDENCE])) and not unpack_provenance(entry[PROVENANCE])[2]
-        ]
+        citing = [(entry, *link) for entry in entries if (link := _turn_behind(entry))]
         ids, lengths = sorted({turn for _, turn, _ in citing}), {}
         for start in range(0, len(ids), _PAGE_TURNS):
             for stored in self._turns.with_ids(ids[start : start + _PAGE_TURNS]):
@@ -196,17 +203,21 @@ class _Scope:
 
     def _check_turns(self) -> None:
         latest = BEFORE_ALL
-        together: Counter[tuple[str, int]] = Counter()
+        together: Counter[tuple[str, int | None]] = Counter()
         for page in self._pages_of_turns():
             stamp, after = self.store.log.latest_stamp(), page[0].number - 1
             packed = {row.number: row[-3:] for row in self._turns.index_rows(after, len(page))}
             for number, _, turn in page:
-                together[turn.session, turn.at.micros] += turn.dated
+                group = (
+                    turn.session,
+                    None if turn.role in (DOCUMENT, NOTE) or not turn.dated else turn.at.micros,
+                )
+                together[group] += 1
                 if latest <= turn.known.micros <= stamp:
                     latest = turn.known.micros
                 else:
                     self._report("wrong_stamp", f"turn {turn.id} has a stamp out of order")
-                if not _matches_its_id(turn, together[turn.session, turn.at.micros]):
+                if not _matches_its_id(turn, together[group]):
                     self._report("wrong_address", f"turn {turn.id} does not match its id")
                 elif packed.get(number) != pack(turn.text):
                     self.stale_turns.add(number)
@@ -228,7 +239,7 @@ class _Scope:
             vectors = dict(self._turns.vectors(model.id, page[0].number - 1, len(page)))
             for number, passages, turn in (each for each in page if each.number <= state.last_embedded):
                 # A probe has four bytes for each dimension, and a passage's vector two.
-                size, data = len(passages) // PASSAGE.size * len(model.probe) // 2, vectors.get(number)
+                size, data = len(spans(passages)) * len(model.probe) // 2, vectors.get(number)
                 if data is None or len(data) != size or not np.isfinite(np.frombuffer(data, "<f2")).all():
                     self.stale_turns.add(number)
                     self._report("bad_vector", f"turn {turn.id} has no sound vector", repairable=True)
@@ -252,18 +263,26 @@ class _Scope:
                 self._report("missing_row", f"row {row.hex()}, which decision {record.id} filed, is missing")
 
 
-def _matches_its_id(turn: Turn, said_together: int) -> bool:
+def _turn_behind(entry: Entry) -> tuple[str, tuple[int, int]] | None:
+    """The turn that a row stands on, and the words in it."""
+    # A row that came from a file is vouched for by that file, whatever it cites.
+    if unpack_provenance(entry[PROVENANCE])[2]:
+        return None
+    if entry[RELATION] == PASSAGE and entry[VALUE]:
+        return entry[VALUE].partition(" ")[0], (0, 0)
+    return cited(entry[EVIDENCE])
+
+
+def _matches_its_id(turn: Turn, most_equals: int) -> bool:
     """True too where the id can't be worked out again: for an undated turn, or one that was masked."""
     labels = turn.speaker, turn.session, turn.message_id
     if identity.is_keyed(turn.id) or any(MASK in (text or "") for text in (turn.text, *labels)):
         return True
-    if turn.role.startswith(OWN):
-        # A passage is counted among its equals in one version, which may be any number of turns ago.
-        fields = turn.role, turn.session, turn.speaker, turn.text
-        return any(turn.id == identity.address(*fields, nth + 1) for nth in range(_EQUAL_PASSAGES))
     if turn.message_id is not None:
         return turn.id == identity.address("id", turn.session, turn.message_id)
-    content = identity.address("dated", turn.session, *identity.wording(turn), turn.at.micros)
-    return not turn.dated or any(
-        turn.id == identity.address(content, nth + 1) for nth in range(said_together)
-    )
+    content: tuple[object, ...] = (turn.role, turn.session, turn.speaker, turn.text)
+    if turn.role not in (DOCUMENT, NOTE):
+        if not turn.dated:
+            return True
+        content = (identity.address("dated", turn.session, *identity.wording(turn), turn.at.micros),)
+    return any(turn.id == identity.address(*content, nth + 1) for nth in range(most_equals))

@@ -59,7 +59,7 @@ def check(connection: apsw.Connection) -> Iterator[Damage]:
         if all(damage.repairable for damage in found):
             yield from _check_owners(connection)
             yield from _check_derived(connection)
-    except (apsw.CorruptError, UnicodeDecodeError) as error:
+    except (apsw.CorruptError, apsw.SQLError, UnicodeDecodeError, TypeError, AttributeError) as error:
         yield Damage("damaged_file", f"Part of the file can't be read ({type(error).__name__}).")
 
 
@@ -92,15 +92,19 @@ def _check_pages(connection: apsw.Connection) -> Iterator[Damage]:
 
 def _check_schema(connection: apsw.Connection) -> Iterator[Damage]:
     for kind, name, _ in _missing_objects(connection):
-        yield Damage(f"missing_{kind}", f"The {kind} {name} is missing.", repairable=kind == "index")
+        yield Damage(
+            f"missing_{kind}", f"The {kind} {name} is missing or altered.", repairable=kind == "index"
+        )
 
 
 def _missing_objects(connection: apsw.Connection) -> list[tuple[str, str, str]]:
-    listing = "SELECT type, name, sql FROM sqlite_schema WHERE sql IS NOT NULL"
-    present = {name for _, name, _ in connection.execute(listing)}
+    listing = """
+        SELECT type, name, sql, (SELECT group_concat(name) FROM pragma_table_info(object.name))
+        FROM sqlite_schema object WHERE sql IS NOT NULL AND sql NOT LIKE 'CREATE VIRTUAL%'"""
+    present = {(name, columns) for _, name, _, columns in connection.execute(listing)}
     with closing(apsw.Connection(":memory:")) as fresh:
         schema.create(fresh)
-        return [each for each in fresh.execute(listing) if each[1] not in present]
+        return [each[:3] for each in fresh.execute(listing) if (each[1], each[3]) not in present]
 
 
 def _check_owners(connection: apsw.Connection) -> Iterator[Damage]:

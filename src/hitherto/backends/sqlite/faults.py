@@ -17,7 +17,7 @@ _OF_DRIVER: tuple[tuple[type[apsw.Error], tuple[str, str]], ...] = (
     (apsw.ReadOnlyError, _READ_ONLY),
     (apsw.CantOpenError, _CANNOT_OPEN),
     (apsw.IOError, _DISK),
-    (apsw.CorruptError, ("damaged", "The file is damaged. Run `hitherto verify`, or restore a backup.")),
+    (apsw.CorruptError, ("damaged", "The file is damaged. Restore a backup, unless `verify` can repair it.")),
     (apsw.NotADBError, ("damaged", "The start of the file is damaged. Restore a backup.")),
     (apsw.ConnectionClosedError, ("closed", "It was closed. Open it again.")),
     (apsw.Error, ("database_error", "The operation was undone.")),
