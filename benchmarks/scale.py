@@ -19,6 +19,7 @@ from benchmarks.recall.cache import FOLDER
 from hitherto import backends
 from hitherto.api.core import store_of
 from hitherto.retrieval.indexed_vectors import NEAREST
+from hitherto.retrieval.signals import WEIGHTS
 from hitherto.store import reading, writing
 from hitherto.store.handle import Store
 from tests.postgres import Server, Unavailable
@@ -37,8 +38,8 @@ def _row(n: int, entities: int) -> dict[str, object]:
     start = 1950 + 10 * (nth // 4)
     value = f"entity {n * 7919 % entities}"
     return {
-        **{"entity": f"entity {entity}", "relation": f"relation {nth % 4}", "value": value},
-        **{"names": True, "at": start, "until": start + 15},
+        "entity": f"entity {entity}", "relation": f"relation {nth % 4}", "value": value,
+        "names": True, "at": start, "until": start + 15,
     }
 
 
@@ -53,7 +54,9 @@ def _reads(backend: backends.Backend, tenants: int, facts: int) -> Iterator[Call
     rng = random.Random(0)
     for _ in range(_READS):
         pair = f"entity {rng.randrange(entities)}", f"relation {rng.randrange(4)}"
-        yield partial(reading.resolve, rng.choice(stores), *pair, "out", f"{rng.randrange(1950, 2000)}-07-01", None)
+        yield partial(
+            reading.resolve, rng.choice(stores), *pair, "out", f"{rng.randrange(1950, 2000)}-07-01", None
+        )
 
 
 def _compare(server: Server, label: str, small: tuple[int, int], large: tuple[int, int]) -> str:
@@ -114,15 +117,23 @@ def _index_quality(server: Server, turns: int) -> str:
             cosines = stored @ vectors[n]
             # By value, since real vectors have twins.
             tenth = np.partition(cosines, -10)[-10] - 1e-4
-            by_index += sum(cosines[number - 1] >= tenth for number in index.nearest(vectors[n].tolist(), NEAREST)[:10])
+            by_index += sum(
+                cosines[number - 1] >= tenth for number in index.nearest(vectors[n].tolist(), NEAREST)[:10]
+            )
             weights = dict.fromkeys(WEIGHTS, 0.0) | {"dense": 1.0}
-            by_recall += sum(cosines[int(hit.text[1:])] >= tenth for hit in db.recall(f"q{n}", weights=weights).hits)
+            by_recall += sum(
+                cosines[int(hit.text[1:])] >= tenth for hit in db.recall(f"q{n}", weights=weights).hits
+            )
     shares = f"{by_index / _QUERIES / 10:.1%}; through `recall`, {by_recall / _QUERIES / 10:.1%}"
-    return f"| of the exact top 10 among {turns:,} turns, found by the index ({kind} vectors) | {shares} | 95% |"
+    return (
+        f"| of the exact top 10 among {turns:,} turns, found by the index ({kind} vectors) | {shares} | 95% |"
+    )
 
 
 @click.command()
-@click.option("--size", default=1.0, type=click.FloatRange(0.005, 10), help="1 is the size that the docs give.")
+@click.option(
+    "--size", default=1.0, type=click.FloatRange(0.005, 10), help="1 is the size that the docs give."
+)
 @click.option("--only", type=click.Choice(["facts", "tenants", "turns"]), help="Run one of the three parts.")
 def main(size: float, only: str | None) -> None:
     """Measure PostgreSQL at 3 million facts, at 10,000 tenants, and at 100,000 turns in one scope."""
@@ -130,7 +141,9 @@ def main(size: float, only: str | None) -> None:
     each = _FACTS_OF_A_TENANT
     parts = {
         "facts": lambda server: _compare(server, f"{facts:,} facts", (1, facts // 10), (1, facts)),
-        "tenants": lambda server: _compare(server, f"{tenants:,} tenants", (tenants // 10, each), (tenants, each)),
+        "tenants": lambda server: _compare(
+            server, f"{tenants:,} tenants", (tenants // 10, each), (tenants, each)
+        ),
         "turns": lambda server: _index_quality(server, turns),
     }
     click.echo("| | measured | target |\n|---|---|---|")

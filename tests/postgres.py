@@ -35,9 +35,8 @@ def find_programs():
         if not Path(named, "initdb").exists():
             raise Unavailable(f"{BIN_VARIABLE} is {named}, which has no initdb")
         return Path(named)
-    on_path = shutil.which("initdb")
     folders = [
-        *([Path(on_path).resolve().parent] if on_path else []),
+        *(Path(folder, "initdb").resolve().parent for folder in os.get_exec_path()),
         *sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True),
         Path(__file__).resolve().parents[1] / ".postgres" / "bin",
     ]
@@ -172,6 +171,14 @@ class Server:
         """The address of a store. With no schema, of one that does not exist yet."""
         query = {"host": self.folder, "port": _PORT, "schema": schema or f"store{next(self._schemas)}"}
         return f"postgresql://{user}@/{database}?{urlencode(query | options, safe='/')}"
+
+    def restore(self, url, archive):
+        """The address of a new database, with the store that was backed up from `url`."""
+        database = f"restored{next(self._schemas)}"
+        self.sql(f"CREATE DATABASE {database} OWNER {ROLE}")
+        target = ("-h", self.folder, "-p", str(_PORT), "-U", ROLE, "-d", database)
+        subprocess.run([self.programs / "pg_restore", *target, "--exit-on-error", archive], check=True)
+        return self.url(schema_of(url), database=database)
 
     @contextmanager
     def pooler(self, size=3):

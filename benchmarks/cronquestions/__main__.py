@@ -95,6 +95,22 @@ def run(folder: Path, memvara: Path | None, semantica: Path | None, **options: A
         raise LaneError("hitherto's predictions differ from the control's. Print them with `misses`.")
 
 
+@main.command("postgres")
+@click.argument("folder", type=_EXISTING_FOLDER)
+@click.option("--out", type=_FOLDER, required=True, help="Where the report and the predictions go.")
+@click.option("--split", default="test", help="Which pickle of questions to ask.")
+@click.option("--loads", default=3, type=click.IntRange(1), help="The median of this many loads is given.")
+def on_postgres(folder: Path, out: Path, split: str, loads: int) -> None:
+    """Run the lane on a PostgreSQL server that this starts. The exit status is 1 if a prediction differs."""
+    from benchmarks.cronquestions import postgres
+
+    result = postgres.run(Dataset.find(folder), out, split, loads)
+    (out / "postgres.json").write_text(json.dumps(result, indent=1), encoding="utf-8")
+    click.echo(postgres.markdown(result))
+    if result["differ"]:
+        raise LaneError("hitherto's predictions differ from the control's.")
+
+
 @main.command()
 @click.argument("out", type=_EXISTING_FOLDER)
 @click.argument("store", type=click.Choice(list(report.LABELS)))

@@ -19,6 +19,8 @@ CLOCK_SKEW_SECONDS = 300
 
 # How long a write waits for the writers before it.
 WRITE_WAIT_SECONDS = 600
+# How long a call waits for a database server that has gone away.
+RECONNECT_SECONDS = 30
 
 # Rules in a scope, and conditions in one rule.
 RULES = 1000

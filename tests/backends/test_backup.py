@@ -1,3 +1,4 @@
+import os
 import threading
 from collections import Counter
 
@@ -19,20 +20,30 @@ def contents(db):
     return list(db.log()), list(db.scope("u1").facts()), [(hit.text, hit.score) for hit in hits]
 
 
-def test_a_backup_answers_as_its_store_did_and_can_be_written_to(url, tmp_path):
+@pytest.fixture
+def restored(request, monkeypatch):
+    """Gives the store in a backup of `url`. That of a file is one already."""
+    if "postgres" not in request.node.callspec.params.values():
+        return lambda url, file: file
+    server = request.getfixturevalue("postgres")
+    monkeypatch.setenv("PATH", str(server.programs), prepend=os.pathsep)
+    return server.restore
+
+
+def test_a_backup_answers_as_its_store_did_and_can_be_written_to(url, tmp_path, restored):
     with hitherto.open(url, embedder=embed) as db:
         db.withdraw(db.add([prop("ada", "town", "York", 2001), prop("ada", "town", "Hull", 2002)]).ids[1])
         db.scope("u1").remember("I live in Leeds.", at="2025-01-05")
         written, then = db.scope("u2").backup(tmp_path / "copy.db"), contents(db)
         db.add([prop("ada", "town", "Bath")])
     assert written.bytes == (tmp_path / "copy.db").stat().st_size
-    with hitherto.open(written.file, embedder=embed) as db:
+    with hitherto.open(restored(url, written.file), embedder=embed) as db:
         assert contents(db) == then
         assert db.add([prop("ada", "town", "Bath")]).recorded == 1
         assert db.verify().ok
 
 
-def test_a_backup_beside_a_writer_holds_whole_writes_and_all_that_were_done(lasting_url, tmp_path):
+def test_a_backup_beside_a_writer_holds_whole_writes_and_all_that_were_done(lasting_url, tmp_path, restored):
     done = []
     with hitherto.open(lasting_url) as db:
         batches = ([prop(f"e{n}", f"r{m}", "v", 2000) for m in range(50)] for n in range(40))
@@ -40,7 +51,8 @@ def test_a_backup_beside_a_writer_holds_whole_writes_and_all_that_were_done(last
         writer.start()
         while writer.is_alive():
             before = len(done)
-            with hitherto.open(db.backup(tmp_path / "copy.db", overwrite=True).file) as copy:
+            written = db.backup(tmp_path / "copy.db", overwrite=True)
+            with hitherto.open(restored(lasting_url, written.file)) as copy:
                 sizes = Counter(row.entity for row in copy.log())
                 assert set(sizes.values()) <= {50}
                 assert len(sizes) >= before

@@ -11,7 +11,10 @@ Status: TypeAlias = Literal["done", "pending", "held", "unmatched", "declined"]
 # Failures and refused claims that a result lists. All are counted.
 LISTED = 100
 
-UNSCRUBBED = "A long read kept erased bytes in the file's log. db.process() or `hitherto work` removes them."
+UNSCRUBBED = (
+    "Erased bytes are still on the disk. If a long read kept them, db.process() or `hitherto work` removes "
+    "them. For a large store on a server, see rewrite_mb in docs/postgres.md."
+)
 
 
 @dataclass(frozen=True)

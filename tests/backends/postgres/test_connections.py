@@ -10,7 +10,6 @@ import pytest
 import hitherto
 from hitherto import limits
 from hitherto.api.core import store_of
-from hitherto.backends.postgres import database
 from hitherto.backends.postgres.session import Session
 from hitherto.store.writing import READ_AHEAD_ROWS
 from tests.postgres import DATABASE, ROLE, Unavailable, schema_of
@@ -45,7 +44,11 @@ def pooler(postgres, missing):
 
 def test_a_write_holds_up_its_own_tenant_only(url, monkeypatch):
     monkeypatch.setattr(limits, "WRITE_WAIT_SECONDS", 0.2)
-    with hitherto.open(url, "north") as north, hitherto.open(url, "north") as twin, hitherto.open(url, "south") as south:
+    with (
+        hitherto.open(url, "north") as north,
+        hitherto.open(url, "north") as twin,
+        hitherto.open(url, "south") as south,
+    ):
         north.add([prop("e", "r", "first")])
         with store_of(north).write():
             assert south.add([prop("e", "r", "v")]).recorded == 1
@@ -55,12 +58,17 @@ def test_a_write_holds_up_its_own_tenant_only(url, monkeypatch):
 
 
 @pytest.mark.parametrize("pooled", [False, True], ids=["direct", "pooler"])
-def test_among_writers_with_skewed_clocks_stamps_rise_and_each_read_can_be_repeated(postgres, pooled, request):
+def test_among_writers_with_skewed_clocks_stamps_rise_and_each_read_can_be_repeated(
+    postgres, pooled, request
+):
     url = postgres.url(host=request.getfixturevalue("pooler")) if pooled else postgres.url()
 
     def write_and_read(host):
         with hitherto.open(url, clock=lambda: datetime.now(UTC) + timedelta(minutes=host - 2)) as db:
-            return [(db.add([edge("club", "has", f"{host}.{n}", 2000)]), db.resolve("club", "has")) for n in range(12)]
+            return [
+                (db.add([edge("club", "has", f"{host}.{n}", 2000)]), db.resolve("club", "has"))
+                for n in range(12)
+            ]
 
     with ThreadPoolExecutor(4) as threads:
         seen = [pair for pairs in threads.map(write_and_read, range(4)) for pair in pairs]
@@ -126,7 +134,7 @@ def test_a_call_waits_for_a_server_that_is_away_and_then_names_the_cause(postgre
     with hitherto.open(postgres.url(user="visitor", password="hunter2")) as db:
         postgres.sql("ALTER ROLE visitor NOLOGIN")
         with monkeypatch.context() as patch, pytest.raises(hitherto.Error, match="not permitted to log in"):
-            patch.setattr(database, "RECONNECT_SECONDS", 0)
+            patch.setattr(limits, "RECONNECT_SECONDS", 0)
             db.resolve("e", "r")
         back = threading.Timer(0.3, postgres.sql, ["ALTER ROLE visitor LOGIN"])
         back.start()

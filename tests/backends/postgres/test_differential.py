@@ -23,7 +23,14 @@ SAID = [
     "We drove the skoda to {town}\n\nand it rained.",
     "Forget where I live.",
 ]
-QUERIES = ["where do I live?", "dog", "Ada Lind", "where does my sister work?", "Who is ceo of Larch?", "Porto"]
+QUERIES = [
+    "where do I live?",
+    "dog",
+    "Ada Lind",
+    "where does my sister work?",
+    "Who is ceo of Larch?",
+    "Porto",
+]
 
 
 def random_row(rng):

@@ -24,7 +24,9 @@ def test_a_role_with_only_a_schema_of_its_own_can_keep_a_store_there_and_touches
     assert refusal(postgres.url(user="modest")).code == "no_privilege"
     with hitherto.open(postgres.url("granted", user="modest")) as db:
         assert db.add([prop("e", "r", "v")]).recorded == 1
-    owned = "SELECT DISTINCT relnamespace::regnamespace::text FROM pg_class WHERE relowner = 'modest'::regrole"
+    owned = (
+        "SELECT DISTINCT relnamespace::regnamespace::text FROM pg_class WHERE relowner = 'modest'::regrole"
+    )
     assert set(postgres.sql(owned)) == {("granted",), ("pg_toast",)}
 
 
@@ -39,11 +41,16 @@ def test_a_schema_that_holds_something_else_or_a_newer_format_is_left_as_it_is(p
 
 def test_a_store_is_made_only_if_that_is_asked_for_and_takes_no_key(postgres):
     url = postgres.url()
-    assert (refusal(url, create=False).code, refusal(url, key="sesame").code) == ("no_store", "unsupported_key")
+    assert (refusal(url, create=False).code, refusal(url, key="sesame").code) == (
+        "no_store",
+        "unsupported_key",
+    )
     assert postgres.sql("SELECT to_regnamespace(%s)", [schema_of(url)]) == [(None,)]
 
 
-def test_of_many_servers_that_start_at_once_one_migrates_and_a_failed_step_changes_nothing(postgres, monkeypatch):
+def test_of_many_servers_that_start_at_once_one_migrates_and_a_failed_step_changes_nothing(
+    postgres, monkeypatch
+):
     with hitherto.open(url := postgres.url()) as db:
         db.add([prop("e", "r", "v")])
     steps = [*schema.MIGRATIONS, "CREATE TABLE @later AS SELECT pg_sleep(0.2) IS NULL AS slept"]

@@ -10,7 +10,11 @@ from tests.talk import Toy
 
 
 def answers(db):
-    return list(db.search("tient")), db.resolve("acme", "motto").values, db.scope("u1").recall("Leeds").hits[0].text
+    return (
+        list(db.search("tient")),
+        db.resolve("acme", "motto").values,
+        db.scope("u1").recall("Leeds").hits[0].text,
+    )
 
 
 @pytest.mark.parametrize(
@@ -29,7 +33,9 @@ def answers(db):
 )
 def test_damage_is_named_and_mended_if_it_is_derived(postgres, script, code, repairable):
     with hitherto.open(url := postgres.url(), embedder=Toy()) as db:
-        db.add([edge("acme", "ceo", "ada", 2015, evidence="minutes"), prop("acme", "motto", "Ça tient", 2016)])
+        db.add(
+            [edge("acme", "ceo", "ada", 2015, evidence="minutes"), prop("acme", "motto", "Ça tient", 2016)]
+        )
         db.scope("u1").remember("I live in Leeds.")
         before = answers(db)
         postgres.sql(f"SET search_path = {schema_of(url)}; {script}")

@@ -24,8 +24,6 @@ from hitherto.errors import StoreError
 
 _Begun = TypeVar("_Begun")
 
-# How long a call waits for a server that has gone away.
-RECONNECT_SECONDS = 30
 _PAUSE_SECONDS = 0.02
 _FAULTS: tuple[tuple[Any, str, str], ...] = (
     (
@@ -108,7 +106,7 @@ class Database:
 
     def read(self, sql: str, tenant: str, *parameters: object) -> list[Any]:
         """Committed rows of one tenant, which is $1. If the connection is lost, it reads again."""
-        deadline = time.monotonic() + RECONNECT_SECONDS
+        deadline = time.monotonic() + limits.RECONNECT_SECONDS
         while True:
             session = None
             try:
@@ -189,7 +187,7 @@ class Database:
         return StoreError(f"Can't use the store {self.address} ({said}). {advice}", code)
 
     def _begin(self, begin: Callable[[Session], _Begun]) -> tuple[Session, _Begun]:
-        deadline = time.monotonic() + RECONNECT_SECONDS
+        deadline = time.monotonic() + limits.RECONNECT_SECONDS
         while True:
             session = None
             try:
