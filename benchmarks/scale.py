@@ -1,4 +1,4 @@
-"""python -m benchmarks.scale: whether reads on PostgreSQL stay as quick, and its vector index as good, at size.
+"""python -m benchmarks.scale: whether PostgreSQL's reads stay quick, and its vector index good, at size.
 
 A store and one of a tenth of its size are read in turns, on a server that this starts and stops.
 """
@@ -74,7 +74,8 @@ def _compare(server: Server, label: str, small: tuple[int, int], large: tuple[in
             for each, times in zip(reads, taken, strict=True):
                 times += map(_seconds, each[first : first + _BLOCK])
     tenth, whole = (median(times) * 1e6 for times in taken)
-    return f"| median read at {label} | {whole:.0f} µs; {tenth:.0f} at a tenth: {whole / tenth:.2f} times | 1.5 |"
+    ratio = f"{whole / tenth:.2f} times that at a tenth ({whole:.0f} and {tenth:.0f} µs)"
+    return f"| median read at {label} | {ratio} | 1.5 |"
 
 
 def _seconds(act: Callable[[], object]) -> float:

@@ -75,7 +75,7 @@ class _Command(click.Command):
         self.params += [
             click.Option(
                 ["--db"], envvar="HITHERTO_DB", default="hitherto.db", metavar="FILE",
-                show_default=True, show_envvar=True, help="The store: a file, or a postgresql:// address.",
+                show_default=True, show_envvar=True, help="A file, or a postgresql:// address.",
             ),
             click.Option(["--tenant"], default="default", metavar="NAME", help="The tenant to work in."),
             click.Option(["--scope"], metavar="NAME", help="An end user or project; auto is this repository."),
