@@ -4,17 +4,29 @@ The changes are gathered from what is committed, under the write lock, and then 
 knowledge, and so take no stamp. After the commit, `Backend.scrub` removes the bytes.
 """
 
-from bisect import bisect_right, insort
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
 from operator import itemgetter
 
 from hitherto.backends.base import Selection, Transaction
 from hitherto.backends.turns import StoredTurn
 from hitherto.errors import Error, shown
-from hitherto.model.entry import AT, ENTITY, KNOWN, RELATION, VALUE, Entry, address, is_retraction
-from hitherto.model.instant import END_OF_TIME
+from hitherto.model.entry import (
+    AT,
+    CONFIDENCE,
+    ENTITY,
+    KNOWN,
+    RELATION,
+    UNTIL,
+    VALUE,
+    Entry,
+    act_of,
+    address,
+    is_retraction,
+    with_act,
+)
+from hitherto.model.instant import END_OF_TIME, Instant
 from hitherto.model.resolution import cardinality_of, not_withdrawn, resolve
 from hitherto.model.row import start_of
 from hitherto.model.turn import MASK, Turn
@@ -145,30 +157,51 @@ class Erasure:
                 declared = self._store.shapes[entry[RELATION]].cardinality(LATEST)
                 if is_retraction(entry) or cardinality_of(entry, declared) == "one":
                     gone[entry[ENTITY], entry[RELATION]][entry] = position
-        admission, retractions = Admission(lambda: END_OF_TIME, source=SOURCE), {}
+        retractions = {}
         for (entity, relation), positions in gone.items():
             pair = self._store.log.entries(entity, relation, "out", LATEST)[2]
-            left = sorted(not_withdrawn(list(filter(None, map(changed.get, pair, pair)))), key=_start)
-            for entry in sorted(not_withdrawn(list(positions)), key=itemgetter(KNOWN, AT)) if left else ():
-                if _kept_down(entry, left):
-                    row = {"entity": entity, "relation": relation, "value": "", "at": start_of(entry)}
-                    # At the erased row's own stamp, so that the older value comes back in no past read.
-                    retraction = retractions[positions[entry]] = admission.admit(row, entry[KNOWN])[0]
-                    insort(left, retraction, key=_start)
+            if left := list(filter(None, map(changed.get, pair, pair))):
+                retractions |= {positions[old]: new for old, new in _stand_ins(list(positions), left)}
         return retractions
 
 
-def _kept_down(gone: Entry, left: list[Entry]) -> bool:
-    """Whether another value would hold in its place. Its own value, on other evidence, is welcome to."""
-    if is_retraction(gone):
-        return left[0][AT] <= gone[AT]
-    now, then = (_holding(left, gone[AT], known) for known in (LATEST, gone[KNOWN]))
-    return now != gone[VALUE] and bool({now, then} - {None, gone[VALUE]})
+def _stand_ins(gone: list[Entry], left: list[Entry]) -> Iterator[tuple[Entry, Entry]]:
+    """For each deleted row of a pair that kept another value down, a retraction with the same past.
+
+    It has the row's stamps and its withdrawals, so that the older value comes back in no past read either.
+    """
+    lives: dict[bytes, list[Entry]] = defaultdict(list)
+    for entry in sorted(gone, key=itemgetter(AT, KNOWN)):
+        lives[address(entry)].append(entry)
+    standing = sorted(not_withdrawn(left), key=_start)
+    waiting = sorted((entry for entry in left if entry[VALUE]), key=_start, reverse=True)
+    starts = set(map(_start, left))
+    # The values that have started, each with its latest end, and since when a retraction has kept them down.
+    ends: dict[str, int] = {}
+    kept_down_since = LATEST
+    admission = Admission(lambda: END_OF_TIME, source=SOURCE)
+    for life in lives.values():
+        row = life[0]
+        while waiting and waiting[-1][AT] <= row[AT]:
+            older, kept_down_since = waiting.pop(), LATEST
+            until = older[UNTIL]
+            ends[older[VALUE]] = max(
+                ends.get(older[VALUE], older[AT]), END_OF_TIME if until is None else until
+            )
+        if kept_down_since <= row[KNOWN] or _holding(standing, row[AT]) == row[VALUE]:
+            continue
+        if any(end > row[AT] and value != row[VALUE] for value, end in ends.items()):
+            fields = {"entity": row[ENTITY], "relation": row[RELATION], "value": "", "at": start_of(row)}
+            # The stamp tells it from the stand-in of another row with this start.
+            fields |= {"confidence": row[CONFIDENCE], "evidence": f"filed {Instant(row[KNOWN])}"}
+            retraction = admission.admit(fields, row[KNOWN])[0]
+            yield from ((entry, with_act(retraction, act_of(entry), entry[KNOWN])) for entry in life)
+            if len(life) == 1 and row[AT] not in starts:
+                kept_down_since = row[KNOWN]
 
 
-def _holding(rows: list[Entry], as_of: int, as_known: int) -> str | None:
-    """The value of a one-valued pair whose rows are in order of start."""
-    started = (rows[place] for place in reversed(range(bisect_right(rows, as_of, key=_start))))
-    for _, newest in groupby((row for row in started if row[KNOWN] <= as_known), key=_start):
-        return next((row[VALUE] for row in resolve(list(newest), "one", as_of=as_of)[0]), None)
-    return None
+def _holding(rows: list[Entry], as_of: int) -> str | None:
+    """The value of a one-valued pair whose rows are in order of start. It may hold on other evidence."""
+    after = bisect_right(rows, as_of, key=_start)
+    newest = rows[bisect_left(rows, rows[after - 1][AT], key=_start) : after] if after else []
+    return next((row[VALUE] for row in resolve(newest, "one", as_of=as_of)[0]), None)
