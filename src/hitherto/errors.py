@@ -1,5 +1,8 @@
 """Every error that hitherto raises on purpose. A message names the cause and the fix."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class Error(Exception):
     """The base of hitherto's errors. `code` is stable; the wording of `message` is not."""
@@ -31,6 +34,17 @@ class StoreError(Error):
 
 class Denied(Error):
     """A server refuses this caller: it has no key, too low a role, or asks too much at once."""
+
+
+@contextmanager
+def missing_extra(extra: str) -> Iterator[None]:
+    """Around the imports of an optional library."""
+    try:
+        yield
+    except ModuleNotFoundError as why:
+        raise Error(
+            f"This needs {why.name}. Install it with: pip install 'hitherto[{extra}]'", "missing_extra"
+        ) from None
 
 
 def shown(value: object, most: int = 60) -> str:

@@ -15,6 +15,7 @@ class Erasure(Core):
         entity: str | None = None,
         value: str | None = None,
         session: str | int | None = None,
+        turn: str | list[str] | None = None,
         document: str | None = None,
         since: When | None = None,
         until: When | None = None,
@@ -30,7 +31,8 @@ class Erasure(Core):
         """
         target = read_target(
             since, until, match_case=match_case,
-            entity=entity, value=value, session=session, document=document, scope=scope, tenant=tenant,
+            entity=entity, value=value, session=session, turn=turn, document=document,
+            scope=scope, tenant=tenant,
         )  # fmt: skip
         eraser = self._conversations.eraser(self._store)
         receipt = eraser.erase(target, all_scopes=all_scopes, dry_run=dry_run)

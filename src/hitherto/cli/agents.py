@@ -14,7 +14,7 @@ from hitherto.cli.beliefs import model_options
 from hitherto.cli.commands import Shared, command
 from hitherto.cli.project import AUTO, project_scope
 from hitherto.cli.terminal import say
-from hitherto.errors import Error, NotFound
+from hitherto.errors import NotFound, missing_extra
 
 
 @command("mcp")
@@ -32,13 +32,9 @@ def mcp(
     shared: Shared, /, http: bool, host: str, port: int, origins: tuple[str, ...], debug: bool, **models: Any
 ) -> None:
     """Be an agent's memory, over the Model Context Protocol. --scope auto keeps each Git project apart."""
-    try:
+    with missing_extra("mcp"):
         from hitherto.mcp import over_http, serving
         from hitherto.mcp.place import place_in
-    except ModuleNotFoundError as why:
-        raise Error(
-            f"This needs {why.name}. Install it with: pip install 'hitherto[mcp]'", "missing_extra"
-        ) from None
     log = logging.getLogger("hitherto.mcp")
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.DEBUG if debug else logging.WARNING)

@@ -18,6 +18,7 @@ def erase(
     entity: Annotated[str | None, Help("Its rows, its own turns, and each mention of its names.")] = None,
     value: Annotated[str | None, Help("These words, wherever they stand.")] = None,
     session: Annotated[str | None, Help("Its turns, and the facts that only they gave.")] = None,
+    turn: Annotated[list[str] | None, Help("The turn with this id, and the facts that only it gave.")] = None,
     document: Annotated[str | None, Help("All versions of the document with this key.")] = None,
     since: Annotated[str | None, Help("What was said or began from this moment on.")] = None,
     until: Annotated[str | None, Help("What was said or began before this moment.")] = None,
@@ -29,7 +30,8 @@ def erase(
 ) -> ErasureReceipt:
     """Erase one thing at all times, with all that was derived from it. This can't be undone."""
     return db.erase(
-        entity=entity, value=value, session=session, document=document, since=since, until=until,
+        entity=entity, value=value, session=session, turn=turn, document=document,
+        since=since, until=until,
         scope=whole_scope, tenant=whole_tenant, all_scopes=all_scopes, match_case=match_case, dry_run=dry_run,
     )  # fmt: skip
 

@@ -102,6 +102,8 @@ class Removal:
             return bool(target.session or target.document)
         if target.session or target.document:
             return bool(target.session)
+        if target.turn:
+            return turn.id in target.turn
         if target.expires and self.erasure.holds.on_turn(turn):
             return False
         if target.period:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from hitherto import limits
 from hitherto.errors import InvalidInput, shown
+from hitherto.model.entry import is_id
 from hitherto.model.instant import END_OF_TIME, FIRST
 from hitherto.model.keys import fold, within
 from hitherto.model.turn import MASK
@@ -12,11 +13,12 @@ from hitherto.store.turn_fields import read_session
 
 
 class Target(NamedTuple):
-    """One of the first seven fields is given."""
+    """One of the first eight fields is given."""
 
     entity: str | None = None
     value: str | None = None
     session: str | None = None
+    turn: frozenset[str] | None = None
     document: str | None = None
     period: range | None = None
     scope: str | None = None
@@ -30,8 +32,8 @@ def read_target(since: Any, until: Any, *, match_case: bool, **named: Any) -> Ta
     given = {name: each for name, each in named.items() if each is not None}
     if len(given) + (since is not None or until is not None) != 1:
         raise InvalidInput(
-            "Name one thing to erase: an entity, a value, a session, a document, a span of time, a scope or "
-            "a tenant.",
+            "Name one thing to erase: an entity, a value, a session, a turn, a document, a span of time, "
+            "a scope or a tenant.",
             "bad_option",
         )
     if not given:
@@ -39,6 +41,8 @@ def read_target(since: Any, until: Any, *, match_case: bool, **named: Any) -> Ta
     [(kind, name)] = given.items()
     if kind == "session":
         name = read_session(name)
+    elif kind == "turn":
+        name = _turn_ids(name)
     elif kind in ("entity", "value"):
         # Folding would drop a line break, and so join two words.
         spaced = " ".join(name.split()) if kind == "value" and isinstance(name, str) else name
@@ -48,6 +52,13 @@ def read_target(since: Any, until: Any, *, match_case: bool, **named: Any) -> Ta
     else:
         name = exact_name(name, kind)
     return Target(**{kind: name}, match_case=match_case)
+
+
+def _turn_ids(given: object) -> frozenset[str]:
+    ids = given if isinstance(given, list | tuple) else [given]
+    if not ids or not all(map(is_id, ids)):
+        raise InvalidInput(f"Give a turn's id, or a list of them, not {shown(given)}.", "bad_id")
+    return frozenset(ids)
 
 
 def _period(since: Any, until: Any) -> range:

@@ -1,0 +1,1 @@
+"""Adapters for other frameworks. Each is a module of its own, and uses only the public calls."""
