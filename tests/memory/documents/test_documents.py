@@ -114,6 +114,13 @@ def test_a_fact_that_two_documents_state_outlives_one_of_them(db):
         assert db.resolve("Light", "keeper").values == left
 
 
+def test_a_late_version_does_not_end_another_documents_fact(db):
+    db.put_document("a.md", FIRST, at="2020")
+    db.put_document("b.md", "Nothing.", at="2021")
+    db.put_document("b.md", FIRST, at="2020")
+    assert db.resolve("Light", "keeper").values == ["Ines"]
+
+
 def test_the_stores_own_rows_are_no_facts(db):
     db.put_document("light.md", FIRST + "See [[Skerry]].")
     assert {fact.text for fact in db.facts()} == {"Light keeper: Ines", "Horn links to: Skerry"}

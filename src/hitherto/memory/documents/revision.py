@@ -174,15 +174,16 @@ class Revision:
         }
         lasting = set(new)
         ended = [row for each, row in held.items() if each not in lasting]
-        self._write.append([cut for row in ended for cut in self._cut(row)])
+        filed = [cut for row in ended for cut in self._cut(row)]
+        self._write.append(filed)
         refused: dict[Stated, InvalidInput] = {}
         begun = [each for each in new if each not in held]
         # Types go first, as a declared domain or range asks for them.
         for types in (True, False):
-            self._write.append(
-                list(self._admitted([f for f in begun if (f.relation == TYPE) == types], refused))
-            )
-        self._keep_others(pairs, ended)
+            admitted = list(self._admitted([f for f in begun if (f.relation == TYPE) == types], refused))
+            self._write.append(admitted)
+            filed += admitted
+        self._keep_others(pairs, {row[: e.UNTIL]: row for row in filed if _ends(row)}.values())
         return len(begun) - len(refused), len(ended), refused
 
     def _admitted(self, facts: list[Stated], refused: dict[Stated, InvalidInput]) -> Iterator[Entry]:
@@ -196,7 +197,7 @@ class Revision:
             else:
                 yield entry
 
-    def _keep_others(self, pairs: Mapping[tuple[str, str], list[Entry]], ended: list[Entry]) -> None:
+    def _keep_others(self, pairs: Mapping[tuple[str, str], list[Entry]], ended: Iterable[Entry]) -> None:
         """A statement's last version stands whoever filed it, so those who still state one say so again."""
         again = []
         for row in ended:
@@ -234,6 +235,10 @@ class Revision:
 
 def _stated(row: Entry) -> Stated:
     return Stated(row[e.ENTITY], row[e.RELATION], row[e.VALUE], bool(row[e.FLAGS] & e.NAMES), row[e.EVIDENCE])
+
+
+def _ends(row: Entry) -> bool:
+    return row[e.UNTIL] is not None or e.act_of(row) == Act.WITHDRAW
 
 
 def _source(row: Entry) -> str:
