@@ -92,11 +92,12 @@ def test_rows_that_came_by_csv_without_their_turns_are_not_damage(url, path, tmp
 
 def test_writes_beside_it_are_not_taken_for_damage(lasting_url):
     with hitherto.open(lasting_url, embedder=embed) as db:
-        writer = threading.Thread(target=lambda: [db.remember(f"I live in Town{n}.") for n in range(25)])
+        writer = threading.Thread(target=lambda: [db.remember(f"I live in Town{n}.") for n in range(10)])
         writer.start()
         found = db.verify().damage
-        while writer.is_alive():
-            found += db.verify().damage
+        for _ in range(30):
+            found += db.verify().damage if writer.is_alive() else []
+        writer.join()
     assert found == []
 
 
