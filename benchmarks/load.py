@@ -1,8 +1,8 @@
 """A real `hitherto serve` under 64 connections from wrk: `python -m benchmarks.load`.
 
-It compares `resolve`, behind a key, with the empty route of the same server. Then it adds writers and an export
-that never stops, and checks that nothing fails, that no write is lost and that memory stays flat. It reads the
-server's CPU time and memory from /proc, so it needs Linux.
+It compares `resolve`, behind a key, with the empty route of the same server. Then it adds writers and an
+export that never stops, and checks that nothing fails, that no write is lost and that memory stays flat. It
+reads the server's CPU time and memory from /proc, so it needs Linux.
 """
 
 import argparse
@@ -201,7 +201,8 @@ def mix(target: Target, seconds: int) -> tuple[bool, set[str]]:
         f"with {WRITERS} writers and an export, for {seconds} s: {reads.requests:,} reads (p99 "
         f"{reads.p99_ms:.0f} ms), {len(acknowledged):,} rows written, {exported[0]:,} exported, "
         f"{reads.errors + len(failures)} errors\n"
-        f"memory: {memory[0]:.0f} MB at the start, at most {settled:.0f} in the second third, {last:.0f} in the last"
+        f"memory: {memory[0]:.0f} MB at the start, "
+        f"at most {settled:.0f} in the second third, and {last:.0f} in the last"
     )
     worked = bool(acknowledged and exported[0]) and not (reads.errors or failures)
     return worked and last <= MOST_GROWTH * settled, acknowledged

@@ -18,9 +18,7 @@ def test_no_generated_request_fails_the_server():
         @settings(max_examples=EXAMPLES, phases=[Phase.generate])
         @given(operation.as_strategy(generation_mode=mode))
         def run(case):
-            # In a tenant of its own, a request would meet no data.
-            case.headers.clear()
-            reply = case.call(base_url=served.url)
+            reply = case.call(base_url=served.url, timeout=300)
             if reply.status_code >= 500 and reply.json()["code"] != "no_model":
                 failures[operation.label] = case.query, case.body
             statuses.add(reply.status_code)
@@ -33,6 +31,7 @@ def test_no_generated_request_fails_the_server():
         db.add([{"entity": "0", "relation": "0", "value": "1", "names": True, "at": "2020"}])
         db.remember("I live in Leeds.")
         document = served.http().get("/openapi.json").json()
+        # With a tenant or a scope of its own, a request would meet no data.
         for route in (route for path in document["paths"].values() for route in path.values()):
             route["parameters"] = [each for each in route["parameters"] if each["in"] != "header"]
             route.pop("security", None)

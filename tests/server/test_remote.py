@@ -158,12 +158,20 @@ def test_python_the_command_line_and_http_give_the_same_answers(served, lasting_
     monkeypatch.setenv("HITHERTO_API_KEY", key)
     cases = [
         (db.resolve(**CEO, as_of="2016-07-01"), "at acme ceo 2016-07-01", {**CEO, "when": "2016-07-01"}),
-        (db.history("ada", "ceo", direction="in"), "history ada ceo --in", CEO | {"entity": "ada", "inbound": True}),
+        (
+            db.history("ada", "ceo", direction="in"),
+            "history ada ceo --in",
+            CEO | {"entity": "ada", "inbound": True},
+        ),
         (db.log(limit=2), "log --limit 2", {"limit": 2}),
         (db.facts(**point), "facts --as-of 2025-05-01", point),
-        (db.path("acme", "bob", **point), "path acme bob --as-of 2025-05-01", {"start": "acme", "end": "bob", **point}),
+        (
+            db.path("acme", "bob", **point),
+            "path acme bob --as-of 2025-05-01",
+            {"start": "acme", "end": "bob", **point},
+        ),
         (db.recall("Leeds", **point), "recall Leeds --as-of 2025-05-01", {"query": "Leeds", **point}),
-    ]  # fmt: skip
+    ]
     for result, command, body in cases:
         expected, words = json.loads(json.dumps(result.to_json())), command.split()
         local = [*words, "--db", lasting_url] + ["--embedder", "none"] * (words[0] == "recall")

@@ -85,20 +85,7 @@ class Instant:
         return _EPOCH + timedelta(microseconds=self._micros)
 
     def __str__(self) -> str:
-        if self.unknown:
-            return "unknown"
-        year, month, day = date_of(self._micros)
-        text = f"{year:04}" if 0 <= year <= 9999 else f"{year:+05}"
-        if self._precision == Precision.YEAR:
-            return text
-        if self._precision == Precision.MONTH:
-            return f"{text}-{month:02}"
-        text = f"{text}-{month:02}-{day:02}"
-        if self._precision == Precision.DAY:
-            return text
-        seconds, fraction = divmod(self._micros % DAY, SECOND)
-        text = f"{text}T{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-        return f"{text}.{fraction:06}Z" if fraction else f"{text}Z"
+        return _spelled(self._micros, self._precision)
 
     def __repr__(self) -> str:
         return f"Instant({str(self)!r})"
@@ -118,6 +105,25 @@ class Instant:
 
 
 When: TypeAlias = Instant | str | datetime | date | int
+
+
+# The rows of a reply or an export share most of their instants.
+@lru_cache(maxsize=4096)
+def _spelled(micros: int, precision: Precision) -> str:
+    if micros == UNKNOWN:
+        return "unknown"
+    year, month, day = date_of(micros)
+    text = f"{year:04}" if 0 <= year <= 9999 else f"{year:+05}"
+    if precision == Precision.YEAR:
+        return text
+    if precision == Precision.MONTH:
+        return f"{text}-{month:02}"
+    text = f"{text}-{month:02}-{day:02}"
+    if precision == Precision.DAY:
+        return text
+    seconds, fraction = divmod(micros % DAY, SECOND)
+    text = f"{text}T{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+    return f"{text}.{fraction:06}Z" if fraction else f"{text}Z"
 
 
 def _comparable(other: object) -> int | None:

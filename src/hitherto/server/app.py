@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from typing import Any
 
 from fastapi import FastAPI
 from starlette.exceptions import HTTPException
@@ -19,6 +20,9 @@ from hitherto.server.observing import Metrics, Observed
 from hitherto.server.problems import problem
 from hitherto.server.routes import Routes
 from hitherto.server.worker import Worker
+
+# FastAPI would otherwise follow OTEL_* variables, and send queries, which hold users' words, to a collector.
+_NO_TELEMETRY: Any = {"tracing": False, "metrics": False, "logs": False, "auto_configure": False}
 
 
 def create_app(
@@ -44,6 +48,7 @@ def create_app(
         lifespan=lifespan,
         openapi_url=None,
         redirect_slashes=False,
+        telemetry=_NO_TELEMETRY,
         exception_handlers={HTTPException: _no_such_route},
     )
     app.add_middleware(Observed, metrics=metrics)

@@ -1,7 +1,7 @@
 """The two routes that the Python client calls. They are no stable interface, and are not in the OpenAPI.
 
-A request is a line of JSON with the arguments, and then the rows or the file, if the method takes any. A reply
-is a line with the result, and then the items of an iterator or the refused rows of an import.
+A request is a line of JSON with the arguments, and then the rows or the file, if the method takes any. A
+reply is a line with the result, and then the items of an iterator or the refused rows of an import.
 """
 
 import inspect

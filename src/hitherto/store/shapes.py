@@ -28,7 +28,9 @@ class Shape(NamedTuple):
         if not self.declarations:
             return None
         known = [entry for entry in self.declarations if entry[KNOWN] <= as_known]
-        return cast("Cardinality | None", declared_value(known))
+        # Most relations are declared once, and then there is nothing to resolve.
+        declared = known[0][VALUE] or None if len(known) == 1 else declared_value(known)
+        return cast("Cardinality | None", declared)
 
 
 class Shapes(dict[str, Shape]):
