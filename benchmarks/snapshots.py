@@ -74,7 +74,8 @@ def main() -> None:
             if month == 0:
                 baseline = load(file, plain)
                 show("import", baseline.receipt["recorded"], baseline, baseline, plain)
-            synced = load(file, store, "--snapshot", "register", "--effective", f"{2024 + month // 12}-{month % 12 + 1:02}-01")  # fmt: skip
+            date = f"{2024 + month // 12}-{month % 12 + 1:02}-01"
+            synced = load(file, store, "--snapshot", "register", "--effective", date)
             changes = sum(synced.receipt[kind] for kind in ("added", "corrected", "ended", "withdrawn"))
             show(f"month {month + 1}", changes, synced, baseline, store)
             ratios.append(synced.seconds / baseline.seconds)
@@ -85,7 +86,9 @@ def main() -> None:
 
 def show(name: str, changes: int, done: Load, baseline: Load, store: Path) -> None:
     size, ratio = store.stat().st_size / 1e6, done.seconds / baseline.seconds
-    print(f"{name:10}{changes:9,}{done.seconds:8.1f}{ratio:7.2f}{done.megabytes:9.0f}{size:10.1f}", flush=True)
+    print(
+        f"{name:10}{changes:9,}{done.seconds:8.1f}{ratio:7.2f}{done.megabytes:9.0f}{size:10.1f}", flush=True
+    )
 
 
 if __name__ == "__main__":

@@ -65,6 +65,11 @@ def test_a_blank_value_gives_no_fact_and_is_counted(read):
     assert "blank 'officer_id', which gave no fact from it: 1." in file.notes
 
 
+def test_spellings_that_would_split_a_relation_or_an_id_are_pointed_out(read):
+    notes = read(HEADER + ADA + ADA.replace("director,P", "Director.,Ｐ"), **OFFICERS).notes
+    assert "different relations: 'director', 'Director.'" in notes and "full-width" in notes
+
+
 def test_a_total_is_skipped_but_a_company_called_total_is_not(read):
     file = read(
         "name,staff,town\nTotal,90,Paris\n#12,3,\nTotal,93,\nSource: us,,\n", facts="{name} staff {staff}"

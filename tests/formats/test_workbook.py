@@ -76,8 +76,13 @@ def test_a_date_is_what_the_sheet_shows(load, cell, start, date_1904):
 
 @pytest.mark.parametrize(
     ("cell", "message"),
-    [(("=X!A1", None, "#REF!"), "error #REF!"), ("=6+1", "never calculated"), (("=6+1", None, ""), "never calculated"), (10**17, "digits are lost")],
-)  # fmt: skip
+    [
+        (("=X!A1", None, "#REF!"), "error #REF!"),
+        ("=6+1", "never calculated"),
+        (("=6+1", None, ""), "never calculated"),
+        (10**17, "digits are lost"),
+    ],
+)
 @pytest.mark.parametrize(
     "options", [{}, {"facts": (), "columns": "entity=company_no,relation=role,object=officer"}]
 )

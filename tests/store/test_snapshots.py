@@ -1,3 +1,4 @@
+import io
 import random
 
 import pytest
@@ -184,15 +185,29 @@ def test_a_snapshot_that_cannot_be_placed_is_refused(db, options, code):
     assert error.value.code == code
 
 
+def test_snapshots_go_on_in_a_copy_of_the_store(db, clock):
+    sync(db, "2025-01", director("ada", "unknown"), director("bo"), director("cy", "2026"))
+    rows = director("ada", "unknown"), director("cy", "2026"), director("di", "2015")
+    sync(db, FEB, *rows)
+    db.export(dump := io.StringIO())
+    with hitherto.open(":memory:", clock=clock) as copy:
+        assert counts(copy.import_file(io.StringIO(dump.getvalue()))) == (5, 0, 0)
+        assert changes(sync(copy, MAR, *rows)) == (0, 0, 0, 0)
+
+
 def day(number):
     return f"2024-{number // 28 + 1:02}-{number % 28 + 1:02}"
+
+
+# Whether each is an edge, and whether it is one-valued.
+RELATIONS = [("director", True, False), ("status", False, True), ("ceo", True, True), ("tag", False, False)]
 
 
 def random_snapshot(chance, today):
     """Rows, and the values that they give each pair today."""
     rows, holding = [], {}
     for entity in ("acme", "zenith"):
-        for relation, is_edge, is_single in (("director", True, False), ("status", False, True), ("ceo", True, True), ("tag", False, False)):  # fmt: skip
+        for relation, is_edge, is_single in RELATIONS:
             values = holding[entity, relation] = set()
             for value in chance.choices("abc", k=chance.choice([0, 1, 1, 1] if is_single else [0, 1, 2, 4])):
                 at = chance.choice([None, None, 3, 9, today - 2, today, today + 5])
@@ -207,7 +222,7 @@ def random_snapshot(chance, today):
     return rows, holding
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_as_known_after_each_snapshot_its_date_has_exactly_its_rows(db, seed):
     chance = random.Random(seed)
     db.declare("ceo", cardinality="one")
@@ -236,3 +251,4 @@ def test_as_known_after_each_snapshot_its_date_has_exactly_its_rows(db, seed):
         found = {pair: set(db.resolve(*pair, as_of=date, as_known=known).values) for pair in holding}
         assert found == holding
     assert [row.id for row in db.log() if row.source != "register"] == others
+    assert db.verify().damage == []

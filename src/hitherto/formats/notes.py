@@ -3,6 +3,8 @@
 from hitherto.errors import shown
 from hitherto.formats.columns import listed
 
+NO_BREAK_SPACES = "The file has no-break spaces. A name that holds one differs from one with a plain space."
+
 _SKIPPED_SHOWN = 5
 _MOST_KEPT = 200
 

@@ -12,7 +12,7 @@ from hitherto.formats.columns import ColumnFinder
 from hitherto.formats.frames import read_frame, read_parquet
 from hitherto.formats.json_records import WRAPPERS, read_items
 from hitherto.formats.json_stream import LINES_SUFFIXES, Malformed, is_json, read_json
-from hitherto.formats.notes import Notes
+from hitherto.formats.notes import NO_BREAK_SPACES, Notes
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.records import REFUSAL, Header, Record
 from hitherto.formats.rows import Row, RowReader
@@ -65,9 +65,7 @@ class FileRows:
         if page := self._source.guessed_encoding:
             self.say(f"The file is not UTF-8, and was read as {page}; --encoding names another.")
         if self._source.has_no_break_space:
-            self.say(
-                "The file has no-break spaces. A name that holds one differs from one with a plain space."
-            )
+            self.say(NO_BREAK_SPACES)
         return self._notes.sentences()
 
     def _records(self, finder: ColumnFinder, options: ImportOptions) -> Iterator[Record]:

@@ -141,7 +141,7 @@ def _held(name: str, blocks: Iterator[bytes]) -> IO[bytes]:
         held.write(block)
         if held.tell() > limits.PIPED_BYTES:
             raise FileError(
-                f"{name} is piped or gzipped, and has over {limits.PIPED_BYTES:,} bytes. Give the plain file.",
+                f"{name} is piped or gzipped, and has over {limits.PIPED_BYTES:,} bytes. Name the file.",
                 "too_large",
             )
     held.seek(0)

@@ -9,6 +9,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hitherto.errors import FileError, InvalidInput, shown
+from hitherto.formats.columns import key_of, listed
 from hitherto.formats.dates import DATE_FIELDS, Undecided
 from hitherto.formats.fields import CellReader, text_of
 from hitherto.formats.notes import Notes
@@ -19,6 +20,8 @@ from hitherto.formats.templates import Slot, Template, TemplateFinder, Text
 from hitherto.model.assertion import Unreadable
 
 _LABELS_KEPT = 50_000
+_RELATIONS_KEPT = 1000
+_FULL_WIDTH = re.compile("[０-９Ａ-Ｚａ-ｚ]")
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')
 _ROUNDED_ID = re.compile(r"\d[.,]?\d*E\+\d\d")
 # What programs write for an empty cell. As an id, it would make one entity of all who have none.
@@ -39,12 +42,19 @@ class WideRowReader(RowReader):
         self._templates = finder
         self._bound = lru_cache(maxsize=1024)(self._bind)
         self._labelled: set[tuple[str, str]] = set()
+        self._relations: dict[str, None] = {}
         self._blank: Counter[Text] = Counter()
 
     def rows(self, records: Iterator[Record]) -> Iterator[Row]:
         yield from super().rows(records)
         for value, count in self._blank.items():
             self._notes.say(f"Rows with a blank {_named(value)}, which gave no fact from it: {count:,}.")
+        spellings: dict[str, list[str]] = {}
+        for relation in self._relations:
+            spellings.setdefault(key_of(relation), []).append(relation)
+        for alike in spellings.values():
+            if len(alike) > 1:
+                self._notes.say(f"These look alike, but are different relations: {listed(alike)}.")
 
     def _rows_until_undecided(self, records: Iterator[Record]) -> Generator[Row, None, Record | None]:
         current = None
@@ -78,6 +88,10 @@ class WideRowReader(RowReader):
             if not (entity and relation and value):
                 blank = template.value if not value else template.relation if entity else template.entity
                 raise InvalidInput(f"{_named(blank)} is blank. Fill it in.", "blank_field")
+            if len(self._relations) < _RELATIONS_KEPT:
+                self._relations[relation] = None
+            if not (ids := entity + value * template.names).isascii() and _FULL_WIDTH.search(ids):
+                self._notes.say("Some ids have full-width letters or digits, which differ from plain ones.")
             row = {
                 "entity": entity, "relation": relation, "value": value, "names": template.names,
                 "origin": origin,

@@ -16,7 +16,7 @@ from hitherto import limits
 from hitherto.errors import Error, FileError, shown
 from hitherto.formats.columns import ColumnFinder, key_of, listed
 from hitherto.formats.grid import Unusable, record
-from hitherto.formats.notes import Notes
+from hitherto.formats.notes import NO_BREAK_SPACES, Notes
 from hitherto.formats.records import Header, Record
 from hitherto.formats.source import Packed
 from hitherto.formats.workbook_cells import Cells, Sheet
@@ -93,7 +93,10 @@ def _check(name: str, archive: zipfile.ZipFile) -> None:
         )
     parts = [part for part in archive.infolist() if not part.filename.startswith("xl/media/")]
     in_memory = [part for part in parts if not part.filename.startswith("xl/worksheets/")]
-    for some, what, limit in ((parts, "", limits.WORKBOOK_BYTES), (in_memory, " of texts and styles", limits.WORKBOOK_TEXT_BYTES)):  # fmt: skip
+    for some, what, limit in (
+        (parts, "", limits.WORKBOOK_BYTES),
+        (in_memory, " of texts and styles", limits.WORKBOOK_TEXT_BYTES),
+    ):
         if (size := sum(part.file_size for part in some)) > limit:
             raise FileError(
                 f"{name} unpacks to {size:,} bytes{what}; the limit is {limit:,}. Save the sheet as CSV.",
@@ -183,7 +186,10 @@ def _records(file: str, table: _Table, part: str, finder: ColumnFinder, notes: N
             notes.say("Cells in the last columns, which have no name, were not used.")
         cells = cells[:width] + [""] * (width - len(cells))
         if any(cells) and not (cells[-1] == last and finder.is_header(_names(cells))):
-            yield record(number, header, cells)
+            found = record(number, header, cells)
+            if "\xa0" in "".join(found[2]):
+                notes.say(NO_BREAK_SPACES)
+            yield found
 
 
 def _guarded(file: str, rows: Iterator[Any]) -> Iterator[Any]:

@@ -41,7 +41,7 @@ class Merge(NamedTuple):
 
 
 class Sheet:
-    """`xml` is the sheet's part of the file. Read as a stream, openpyxl tells neither of what is sought in it."""
+    """`xml` is searched for merges and uncalculated formulas, which openpyxl does not stream."""
 
     def __init__(self, sheet: Any, xml: IO[bytes], *, is_calculated: bool) -> None:
         self._sheet = sheet
