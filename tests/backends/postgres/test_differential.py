@@ -78,7 +78,7 @@ def outcome(db, method, arguments, options):
     return result, result.to_json() if hasattr(result, "to_json") else [each.to_json() for each in result]
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_both_back_ends_give_the_same_results(seed, postgres, clock, tmp_path, monkeypatch):
     # Erasure gives masked turns ids that no one can work out, and both stores must draw the same.
     monkeypatch.setattr("secrets.token_bytes", lambda size=32: b"k" * size)

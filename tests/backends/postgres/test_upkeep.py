@@ -39,7 +39,7 @@ def test_damage_is_named_and_mended_if_it_is_derived(postgres, script, code, rep
         db.scope("u1").remember("I live in Leeds.")
         before = answers(db)
         postgres.sql(f"SET search_path = {schema_of(url)}; {script}")
-        assert code in {problem.code for problem in db.verify().problems}
+        assert code in {damage.code for damage in db.verify().damage}
         db.verify(repair=True)
         assert db.verify().ok == repairable
         assert not repairable or answers(db) == before

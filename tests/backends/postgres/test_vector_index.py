@@ -61,7 +61,7 @@ def test_a_filter_that_shuts_out_all_the_nearest_turns_still_gets_the_best_of_th
     db = open_store(url)
     db.remember(user(*(f"dog {n}" for n in range(500))), session="dogs")
     others = chatter(TURNS)
-    others[333] += " beagle beagle"
+    others[333] = "beagle"
     before = db.remember(user(*others), session="others").known
     db.remember(user("puppy"), session="others")
     assert texts(db.recall("dog", k=1, session="others")) == ["puppy"]

@@ -32,7 +32,7 @@ _PAUSE_SECONDS = 0.05
 _SEEN_BY_OTHERS = """
     SELECT 1 FROM (
         SELECT backend_xmin FROM pg_stat_activity
-        WHERE datname = current_database() AND backend_type != 'autovacuum worker' OR datname IS NULL
+        WHERE datname = current_database() OR datname IS NULL
         UNION ALL SELECT xmin FROM pg_replication_slots) held(oldest)
     WHERE age(oldest) >= age(($1 % 4294967296)::text::xid)"""
 _FILES = """
