@@ -300,3 +300,13 @@ def test_a_compound_noun_names_one_kind(db):
         ("2024-03-01", "Forget my email address."),
     )
     assert (len(values(db, "address")), values(db, "email")) == (1, [])
+
+
+def test_requests_of_one_turn_keep_their_ids_when_one_of_them_masks_it(db):
+    tell(db, ("2024-01-01", "I work at Zorvane. My number is 07700 900123. I live in Leeds."))
+    asking = "If I move, forget where I live. Forget that I work at Zorvane. Forget my phone number."
+    asked = {each.target: each for each in tell(db, ("2024-02-01", asking)).facts.forget}
+    assert sorted(each.status for each in asked.values()) == ["done", "done", "pending"]
+    db.reprocess()
+    assert [each.id for each in db.forget_requests()] == [asked["where I live"].id]
+    assert db.confirm_forget(asked["where I live"]).status == "done"

@@ -128,7 +128,7 @@ class Eraser:
 
 
 _OTHERS = (
-    "Names of other entities that hold this one's, and were left: {}. Erasing it as a value takes them too."
+    "Other entities' names that hold this one, and were left: {}. Erase those by key, or this as a value."
 )
 _RELATIONS = "Relations whose own name holds the words, and were left: {}."
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hitherto.backends.decisions import Record
-from hitherto.memory.forgetting.requests import Request, all_records, request_id
+from hitherto.memory.forgetting.requests import all_records
 from hitherto.memory.identity import is_keyed, keyed
 from hitherto.memory.records import is_statement, short_id, statement_of
 from hitherto.model.document import OWN
@@ -64,12 +64,8 @@ def _tells_its_words(turn: Turn) -> bool:
 
 def _record_ids(records: list[Record], turns: dict[int, str]) -> dict[str, str]:
     """The ids that reading the turns again would give, so that `reprocess` finds its own records."""
-    ids, statements = {}, []
-    for record in records:
-        if record.turn in turns and is_statement(record):
-            statements.append(statement_of(record))
-        elif record.turn in turns:
-            ids[record.id] = request_id(turns[record.turn], Request.of(record).start)
+    ids: dict[str, str] = {}
+    statements = [statement_of(record) for record in records if record.turn in turns and is_statement(record)]
     for each in sorted(statements, key=lambda each: bool(each.implied_by)):
         ids[each.id] = short_id(ids.get(each.implied_by) or turns[each.number], each.claim)
     return ids

@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple, TypeAlias
 
 from hitherto.backends.decisions import DecisionWriter, Record
 from hitherto.backends.turns import StoredTurn
 from hitherto.memory.claims import Extraction
-from hitherto.memory.records import encode, short_id
+from hitherto.memory.records import encode, is_statement, short_id
 from hitherto.memory.statement import Statement
 from hitherto.memory.topics import key
 from hitherto.model.fact import FIRST_PARTY, authority_of
@@ -51,10 +52,6 @@ class Request(NamedTuple):
         return Record(self.id, self.turn, self.said, stamp, self.keys, None, encode(self[4:]))
 
 
-def request_id(turn: str, start: int) -> str:
-    return short_id(turn, "forget", start)
-
-
 def all_records(store: Store) -> Iterator[Record]:
     reader, after = store.backend.decisions(store.tenant, store.scope), ""
     while page := reader.page(after, PAGE):
@@ -73,9 +70,14 @@ def file_requests(
         # Only the person can ask, not an agent or a quoted rumour.
         if turn.role == "user" and authority_of(turn) >= FIRST_PARTY:
             for asked in extraction.forget:
-                id_, speaker = request_id(turn.id, asked.span.start), turn.speaker or turn.role
-                if not records.get([id_]):
-                    body = asked.target, speaker, turn.session, asked.span.start, asked.sure
+                # A new statement has no body until its ledger is closed.
+                own = (each for each in records.of_turns([number]) if each.body and not is_statement(each))
+                filed = map(Request.of, own)
+                if all(each.start != asked.span.start for each in filed):
+                    # Not made from the turn's id, which changes if the turn is masked.
+                    ids = (short_id("forget", turn.known.micros, nth) for nth in count())
+                    id_ = next(each for each in ids if not records.get([each]))
+                    body = asked.target, turn.speaker or turn.role, turn.session, asked.span.start, asked.sure
                     request = Request(id_, number, turn.at.micros, frozenset([DUE]), *body)
                     records.put(request.record(stamp))
     if first := min(((each.said.micros, each.number) for each in new), default=None):
