@@ -10,7 +10,7 @@ import json
 import re
 import secrets
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, get_args
 
 from hitherto import limits
@@ -37,8 +37,8 @@ class Key:
     role: Role
     tenants: tuple[str, ...]
     scope: str | None
-    created: Instant
-    revoked: Instant | None
+    created: Instant = field(hash=False)
+    revoked: Instant | None = field(hash=False)
 
     def to_json(self) -> dict[str, Any]:
         times = {"created": str(self.created), "revoked": text_or_none(self.revoked)}
@@ -118,7 +118,7 @@ class Keys:
         def refuse(reason: Any, _row: object) -> None:
             raise InvalidInput(reason.message, reason.code)
 
-        rows = [{"entity": id_, "relation": field, "value": value} for field, value in fields]
+        rows = [{"entity": id_, "relation": name, "value": value} for name, value in fields]
         writing.write(self._store, rows, on_refused=refuse)
 
 

@@ -30,7 +30,6 @@ def create_app(
 ) -> FastAPI:
     """An ASGI application that serves every tenant of `db`'s store. The caller closes `db` after it stops."""
     gate, metrics = Gate(db, origins=origins, rate=rate), Metrics()
-    queue = Worker(gate, store_of(db), metrics)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -54,6 +53,7 @@ def create_app(
     app.add_middleware(Observed, metrics=metrics)
     app.state.gate = gate
     routes = Routes(app, gate)
+    queue = Worker(gate, store_of(db), metrics, routes.busy)
     status.add_routes(routes, metrics)
     operations.add_routes(routes, reads_may_wait=store_of(db).backend.reads_may_wait)
     files.add_routes(routes)

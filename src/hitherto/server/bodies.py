@@ -1,6 +1,7 @@
 """Request bodies, read within their limits."""
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from typing import Any
 
@@ -36,7 +37,7 @@ def parse_object(body: bytes) -> dict[str, Any]:
 
 def parse_json(body: bytes) -> Any:
     try:
-        parsed = _decode(body.decode("utf-8-sig"))
+        parsed = _decode(body.removeprefix(BOM_UTF8).decode())
     except RecursionError:
         raise _too_deep() from None
     except InvalidInput:

@@ -15,6 +15,7 @@ from hitherto.access import Caller, Gate, Role
 from hitherto.errors import Error
 from hitherto.server import problems
 from hitherto.server.bodies import parse_object, read_body
+from hitherto.server.busy import Busy
 from hitherto.server.streams import Streams
 
 T = TypeVar("T")
@@ -54,7 +55,8 @@ class Routes:
         self.app, self.gate = app, gate
         self._readers = ThreadPoolExecutor(_READERS, "hitherto-read")
         self._writers = ThreadPoolExecutor(_WRITERS, "hitherto-write")
-        self.streams = Streams()
+        self.busy = Busy()
+        self.streams = Streams(self.busy)
 
     def add(
         self, method: str, path: str, role: Role, handler: Handler, *, brief: bool = False, **described: Any
@@ -62,6 +64,7 @@ class Routes:
         """`handler` runs in a thread, and may raise any `hitherto.Error`. `described` is as for `add_raw`.
 
         A `brief` one never waits and costs less than a change of threads, so it runs on the event loop.
+        But not while threads have work, which a flood of them would leave no turn at the interpreter.
         """
 
         def handle(request: Request, caller: Caller | None, body: bytes) -> Response:
@@ -73,9 +76,11 @@ class Routes:
             is_small = method == "GET" or (length.isdecimal() and int(length) <= _SMALL_BODY)
             caller = None if is_small else await self.admit(request, role)
             body = b"" if method == "GET" else await read_body(request)
-            if brief and is_small:
-                return handle(request, caller, body)
-            return await self.in_thread(role, handle, request, caller, body)
+            if not (brief and is_small):
+                return await self.in_thread(role, handle, request, caller, body)
+            if self.busy:
+                return await self._in_pool(role, handle, request, caller, body)
+            return handle(request, caller, body)
 
         self.add_raw(method, path, role, endpoint, **described)
 
@@ -127,6 +132,10 @@ class Routes:
         return await self.in_thread("read", self._admit, request, role)
 
     async def in_thread(self, role: Role, work: Callable[..., T], *arguments: object) -> T:
+        with self.busy.working():
+            return await self._in_pool(role, work, *arguments)
+
+    async def _in_pool(self, role: Role, work: Callable[..., T], *arguments: object) -> T:
         pool = self._readers if role == "read" else self._writers
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
 

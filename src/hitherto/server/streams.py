@@ -16,6 +16,7 @@ from hitherto import limits
 from hitherto.backends.scratch import new_scratch
 from hitherto.errors import Denied, InvalidInput
 from hitherto.server.bodies import chunks
+from hitherto.server.busy import Busy
 
 _BLOCK_BYTES = 2**16
 _BLOCKS_AHEAD = 4
@@ -69,7 +70,8 @@ class Spooled(io.RawIOBase):
 
 
 class Streams:
-    def __init__(self) -> None:
+    def __init__(self, busy: Busy) -> None:
+        self._busy = busy
         self._places = threading.BoundedSemaphore(limits.STREAMS)
         self._threads = ThreadPoolExecutor(limits.STREAMS, "hitherto-stream")
 
@@ -84,7 +86,8 @@ class Streams:
                 "too_many_requests",
             )
         try:
-            yield
+            with self._busy.working():
+                yield
         finally:
             self._places.release()
 

@@ -5,6 +5,7 @@ import time
 
 from hitherto.access import Gate
 from hitherto.model.calendar import DAY
+from hitherto.server.busy import Busy
 from hitherto.server.observing import Metrics, log_failure
 from hitherto.store.handle import COMMON_SCOPE, RESERVED, Store
 from hitherto.store.policy import policy_of
@@ -17,7 +18,8 @@ _STOP_SECONDS = 10
 
 
 class Worker:
-    def __init__(self, gate: Gate, store: Store, metrics: Metrics) -> None:
+    def __init__(self, gate: Gate, store: Store, metrics: Metrics, busy: Busy) -> None:
+        self._busy = busy
         self._gate, self._store, self._backend, self._metrics = gate, store, store.backend, metrics
         self._due: dict[tuple[str, str], None] = {}
         # The day and the policy under which each tenant's old turns were last erased.
@@ -53,11 +55,12 @@ class Worker:
                 if place:
                     del self._due[place]
             try:
-                if place:
-                    self._step(*place)
-                if time.monotonic() >= next_sweep:
-                    next_sweep = time.monotonic() + SWEEP_SECONDS
-                    self._sweep()
+                with self._busy.working():
+                    if place:
+                        self._step(*place)
+                    if time.monotonic() >= next_sweep:
+                        next_sweep = time.monotonic() + SWEEP_SECONDS
+                        self._sweep()
             except Exception as error:  # noqa: BLE001
                 # One tenant's fault must not end the work for all.
                 log_failure(error, task="queue")
