@@ -7,9 +7,11 @@ from hitherto.model.assertion import Origin
 from hitherto.model.entry import Entry
 from hitherto.model.instant import Instant, Precision, period_around
 
+_PRECISIONS = tuple(Precision)
+
 
 def _precision(entry: Entry, place: int) -> Precision:
-    return Precision(entry[e.FLAGS] >> place & 3)
+    return _PRECISIONS[entry[e.FLAGS] >> place & 3]
 
 
 def start_of(entry: Entry) -> Instant:
@@ -112,7 +114,7 @@ class Row:
         return e.act_of(self._entry).name.lower()
 
     def to_json(self) -> dict[str, Any]:
-        origin = self.origin
+        origin, is_open = self.origin, self._end()[0] is None
         return {
             "kind": self.kind,
             "id": self.id,
@@ -121,8 +123,8 @@ class Row:
             "value": self.value,
             "names": self.names,
             "at": str(self.at),
-            "until": text_or_none(self.until),
-            "through": text_or_none(self.through) if ends_inclusively(self) else None,
+            "until": None if is_open else str(self.until),
+            "through": None if is_open or not ends_inclusively(self) else str(self.through),
             "source": self.source,
             "evidence": self.evidence,
             "confidence": self.confidence,

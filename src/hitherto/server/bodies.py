@@ -24,6 +24,9 @@ async def chunks(request: Request, most: int) -> AsyncIterator[bytes]:
 
 
 async def read_body(request: Request) -> bytes:
+    stated = request.headers.get("content-length", "")
+    if stated.isdecimal() and int(stated) <= limits.BODY_BYTES:
+        return await request.body()
     return b"".join([chunk async for chunk in chunks(request, limits.BODY_BYTES)])
 
 
