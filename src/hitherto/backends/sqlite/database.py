@@ -212,7 +212,7 @@ class Database:
         try:
             return schema.is_blank(self._writer, self._path)
         except apsw.NotADBError:
-            encrypted = self.file and files.is_encrypted(self.file)
+            encrypted = files.is_encrypted(self.file) if self.file else None
             if encrypted is None:
                 raise schema.not_a_store(self._path) from None
             raise faults.locked_out(self._path, encrypted=encrypted, has_key=self._key is not None) from None
