@@ -74,11 +74,16 @@ def repair(connection: apsw.Connection) -> None:
     connection.execute(f"""
         DELETE FROM relation; INSERT INTO relation {_RELATIONS};
         DELETE FROM unindexed_term; INSERT INTO unindexed_term {_UNINDEXED};
-        DELETE FROM decision_key; INSERT INTO term_words (term_words) VALUES ('delete-all');
+        DELETE FROM decision_key;
         UPDATE scope SET revision = revision + 1""")
-    connection.executemany("INSERT INTO term_words (rowid, words) VALUES (?, ?)", _words(connection))
+    index_words_again(connection)
     connection.executemany("INSERT INTO decision_key VALUES (?, ?, ?, ?, ?)", _decision_keys(connection))
     connection.executemany("UPDATE decision SET address = ? WHERE rowid = ?", _wrong_addresses(connection))
+
+
+def index_words_again(connection: apsw.Connection) -> None:
+    connection.execute("INSERT INTO term_words (term_words) VALUES ('delete-all')")
+    connection.executemany("INSERT INTO term_words (rowid, words) VALUES (?, ?)", _words(connection))
 
 
 def _check_pages(connection: apsw.Connection) -> Iterator[Damage]:

@@ -6,6 +6,7 @@ from itertools import islice
 
 import apsw
 
+from hitherto.backends.sqlite.checks import index_words_again
 from hitherto.backends.sqlite.database import Database
 from hitherto.backends.sqlite.terms import indexed_words
 from hitherto.backends.sqlite.writer import EntryTable, SqliteLogWriter
@@ -114,8 +115,9 @@ def scrub(database: Database) -> bool:
     if due is None:
         return True
     with database.write() as connection:
-        # Until its segments are merged, the full-text index keeps a deleted word twice over.
-        connection.execute("INSERT INTO term_words (term_words) VALUES ('optimize'); COMMIT")
+        # Made anew, since merging the full-text index does not always drop its records of deleted words.
+        index_words_again(connection)
+        connection.execute("COMMIT")
     if not database.rebuild():
         return False
     with database.write() as connection:
