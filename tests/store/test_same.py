@@ -6,6 +6,7 @@ from itertools import product
 import pytest
 
 import hitherto
+from hitherto.client.results import decode, encode
 from hitherto.model.pooling import holds
 from hitherto.store import links
 from tests import naive_graph as naive
@@ -109,3 +110,9 @@ def test_every_read_agrees_with_the_naive_model_on_both_clocks(db, seed):
                     }
                     everything |= expected
                 assert statements((row for row in touching if holds(row, instant)), main) == everything
+
+
+def test_merged_results_can_be_sent_to_a_client(moved):
+    moved.add([edge("A. King", "same", "ada")])
+    for found in (moved.resolve("ada", "city"), moved.during("ada", "city", 2012), moved.touch("ada")):
+        assert decode(encode(found)).to_json() == found.to_json()

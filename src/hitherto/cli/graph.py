@@ -20,6 +20,7 @@ from hitherto.model.row import Row
 from hitherto.operations.graph import Explored
 
 _FACT = ["entity", "relation", "value", "when", "source"]
+_COMMUNITIES_SHOWN = 25
 _PARTS = {
     "properties": "Properties",
     "outgoing": "Edges out",
@@ -142,12 +143,15 @@ def _communities(found: Communities) -> None:
     if not found.communities:
         say("No edge holds.")
         return
-    rows = [[str(each.id), f"{each.size:,}", "; ".join(each.central)] for each in found.communities]
+    largest = found.communities[:_COMMUNITIES_SHOWN]
+    rows = [[str(each.id), f"{each.size:,}", "; ".join(each.central)] for each in largest]
     table(["id", "size", "best connected"], rows)
     say(
         f"{_some(found.count, 'community', 'communities')} of {found.entities:,} entities; modularity "
-        f"{found.modularity:.3f}, at level {found.level} of 0 to {found.levels - 1}. --json lists the members."
+        f"{found.modularity:.3f}, at level {found.level} of 0 to {found.levels - 1}."
     )
+    if len(largest) < len(found.communities):
+        say(f"The {len(largest)} largest are shown. --json lists the rest, and the members of each.")
     _say_if_cut(found, None, "members")
 
 

@@ -37,6 +37,11 @@ class _Hop(NamedTuple):
     when: Instant
 
 
+class _Ways(NamedTuple):
+    edges: list[Step]
+    links: list[Step]
+
+
 class Search:
     """One search. `limit` bounds the entities that it reaches."""
 
@@ -44,6 +49,7 @@ class Search:
         self._view, self._relations, self._way = view, relations, way
         self._max_hops, self._limit = max_hops, limit
         self._visited = 0
+        self._ways: dict[str, _Ways] = {}
         self._cut: str | None = None
 
     def at_an_instant(self, start: str, end: str) -> Path:
@@ -124,25 +130,35 @@ class Search:
         return self._path(start, None)
 
     def _crossings(self, name: str, arrived: Instant) -> Iterator[_Hop]:
-        for edge in self._view.edges(name, self._relations, self._way):
+        for to, edge in self._ways_from(name).edges:
             self._visited += 1
             if when := self._first_chance(edge, arrived):
-                if edge.entity == name and self._way != "in":
-                    yield _Hop(edge.value, edge, when)
-                elif edge.value == name and self._way != "out":
-                    yield _Hop(edge.entity, edge, when)
+                yield _Hop(to, edge, when)
+
+    def _ways_from(self, name: str) -> _Ways:
+        """What was filed under this very name. One read gives that of all its family."""
+        if name not in self._ways:
+            family = self._view.pools.family(name)
+            ways = {member: _Ways([], []) for member in family.names}
+            for edge in dict.fromkeys(self._view.edges(name, self._relations, self._way)):
+                if edge.entity in ways and self._way != "in":
+                    ways[edge.entity].edges.append(Step(edge.value, edge))
+                if edge.value in ways and self._way != "out":
+                    ways[edge.value].edges.append(Step(edge.entity, edge))
+            for link in family.links:
+                ways[link.entity].links.append(Step(link.value, link))
+                ways[link.value].links.append(Step(link.entity, link))
+            self._ways |= ways
+        return self._ways[name]
 
     def _with_other_names(
         self, routes: dict[str, "_Route"], earliest: dict[str, Instant]
     ) -> dict[str, "_Route"]:
         """A link is crossed like an edge, while it holds, but is no hop."""
         earliest |= {name: route.when for name, route in routes.items()}
-        waiting = sorted(routes)
+        waiting = sorted(filter(self._view.pools.is_linked, routes))
         for name in waiting:
-            for link in self._view.pools.family(name).links:
-                if name not in (link.entity, link.value):
-                    continue
-                other = link.value if link.entity == name else link.entity
+            for other, link in self._ways_from(name).links:
                 when = self._first_chance(link, routes[name].when)
                 if when and (other not in earliest or when < earliest[other]):
                     routes[other], earliest[other] = routes[name]._replace(when=when), when

@@ -5,6 +5,7 @@ over time; a name's family is all that it is ever pooled with. Rows come back un
 filed with. The links themselves are never pooled.
 """
 
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
@@ -18,9 +19,28 @@ from hitherto.model.row import Bounds, Interval
 from hitherto.model.timeline import Stretch
 
 
-class Family(NamedTuple):
-    names: frozenset[str]
-    links: list[Interval]
+class Pool(NamedTuple):
+    """Its main name is the first that links to no other."""
+
+    main: str
+    members: list[str]
+
+
+class Family:
+    def __init__(self, names: Iterable[str], links: list[Interval]) -> None:
+        self.names, self.links = frozenset(names), links
+        # The pools change at these instants only, so each era's are worked out once.
+        self.cuts = sorted({cut for link in links for cut in (link.at, link.until) if cut})
+        self._eras: dict[int, dict[str, Pool]] = {}
+
+    def pool(self, name: str, as_of: int) -> Pool:
+        era = bisect_right(self.cuts, as_of, key=lambda cut: cut.micros)
+        if era not in self._eras:
+            pools = self._eras[era] = {}
+            for names, links in _parts([link for link in self.links if holds(link, as_of)]):
+                main = min(names - {link.entity for link in links if link.entity != link.value} or names)
+                pools |= dict.fromkeys(names, Pool(main, sorted(names)))
+        return self._eras[era].get(name) or Pool(name, [name])
 
 
 class Pools:
@@ -30,11 +50,15 @@ class Pools:
         self._rows_of, self._declared = rows_of, declared
         self._families: dict[str, Family] = {}
 
+    def is_linked(self, name: str) -> bool:
+        """False for most names, which then need no more work. True if any `same` row has the name."""
+        return bool(self._rows_of(name))
+
     def family(self, name: str) -> Family:
         if (known := self._families.get(name)) is not None:
             return known
         if not self._rows_of(name):
-            return self._families.setdefault(name, Family(frozenset([name]), []))
+            return Family([name], [])
         links: list[Interval] = []
         named = [name]
         reached = {name}
@@ -46,11 +70,9 @@ class Pools:
             reached |= new
             named += new
         # Rows that were withdrawn led here too, so what was reached may be several families.
-        families = dict.fromkeys(named, Family(frozenset(), []))
-        for part in _parts(links):
-            families |= dict.fromkeys(part.names, part)
-        for member, family in families.items():
-            self._families[member] = family if family.names else Family(frozenset([member]), [])
+        self._families |= {member: Family([member], []) for member in named}
+        for names, inside in _parts(links):
+            self._families |= dict.fromkeys(names, Family(names, inside))
         return self._families[name]
 
     def at(self, as_of: int) -> "Naming":
@@ -58,27 +80,25 @@ class Pools:
 
 
 class Naming(dict[str, str]):
-    """Each name's pool at one instant, told by its main name: the first that links to no other."""
+    """The main name of each name's pool at one instant."""
 
     def __init__(self, pools: Pools, as_of: int) -> None:
         self._pools, self._as_of = pools, as_of
-        self._members: dict[str, list[str]] = {}
 
     def members(self, name: str) -> list[str]:
-        main = self[name]
-        return self._members.get(main, [main])
+        return self._pool(name).members
 
     def __missing__(self, name: str) -> str:
-        family = self._pools.family(name)
-        self.update((member, member) for member in family.names)
-        for names, links in _parts([link for link in family.links if holds(link, self._as_of)]):
-            main = min(names - {link.entity for link in links if link.entity != link.value} or names)
-            self.update(dict.fromkeys(names, main))
-            self._members[main] = sorted(names)
-        return self[name]
+        return self.setdefault(name, self._pool(name).main)
+
+    def _pool(self, name: str) -> Pool:
+        if not self._pools.is_linked(name):
+            return Pool(name, [name])
+        return self._pools.family(name).pool(name, self._as_of)
 
 
-def _parts(links: list[Interval]) -> Iterator[Family]:
+def _parts(links: list[Interval]) -> Iterator[tuple[set[str], list[Interval]]]:
+    """The connected names, each group with its links."""
     around = defaultdict(list)
     for link in links:
         around[link.entity].append(link)
@@ -89,7 +109,7 @@ def _parts(links: list[Interval]) -> Iterator[Family]:
             for link in around.pop(name, ()):
                 names.append(link.value if link.entity == name else link.entity)
                 inside.append(link)
-        yield Family(frozenset(names), list(dict.fromkeys(inside)))
+        yield set(names), list(dict.fromkeys(inside))
 
 
 def holds(held: Interval, as_of: int) -> bool:
@@ -160,11 +180,8 @@ def intervals(
 
 def _eras(pools: Pools, names: set[str]) -> list[Bounds]:
     """All of time, cut wherever a link of these names starts or ends."""
-    families = {family.names: family.links for family in map(pools.family, sorted(names))}
-    cuts = {Instant(UNKNOWN)}
-    for links in families.values():
-        cuts.update(cut for link in links for cut in (link.at, link.until) if cut)
-    starts = sorted(cuts)
+    families = dict.fromkeys(map(pools.family, sorted(filter(pools.is_linked, names))))
+    starts = sorted({Instant(UNKNOWN), *(cut for family in families for cut in family.cuts)})
     return [*(Bounds(*era) for era in pairwise(starts)), Bounds(starts[-1], None)]
 
 

@@ -1,35 +1,51 @@
 """The reads of `reading` for when a `same` link touches what was found."""
 
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 from hitherto.backends.base import Direction
 from hitherto.model import pooling, timeline
-from hitherto.model.entry import ENTITY, RELATION, Entry
+from hitherto.model.entry import ENTITY, RELATION, VALUE, Entry
 from hitherto.model.fact import SAME
 from hitherto.model.instant import Instant
 from hitherto.model.pooling import Pools, Sought
 from hitherto.model.resolution import Cardinality
-from hitherto.model.row import Interval
+from hitherto.model.row import Interval, Row
 from hitherto.store.answers import Answer, Timeline
 from hitherto.store.conclusions import still_held, still_lasting
 from hitherto.store.handle import Store
 
 
+class _End(NamedTuple):
+    """What stands at the far end of a row, and all the names that it then goes by."""
+
+    text: str
+    names: list[str]
+
+
+def _distinct(ends: Iterable[_End]) -> list[str]:
+    kept: dict[str, None] = {}
+    for text, names in ends:
+        if kept.keys().isdisjoint(names):
+            kept[text] = None
+    return list(kept)
+
+
 class _MergedAnswer(Answer):
-    ends: list[str]
+    _ends: list[_End]
 
     @property
     def values(self) -> list[str]:
-        return list(self.ends)
+        return _distinct(self._ends)
 
 
 class _MergedTimeline(Timeline):
-    # Worked out when asked for, since `during` narrows a timeline in place.
-    ends_of: Callable[[Timeline], list[str]]
+    # By row, since `during` narrows a timeline in place.
+    _ends: dict[Interval, _End]
 
     @property
     def values(self) -> list[str]:
-        return self.ends_of(self)
+        return _distinct(map(self._ends.__getitem__, self))
 
 
 class Merged:
@@ -47,14 +63,13 @@ class Merged:
         held, conflicts = pooling.resolve(entries, naming, declared, sought, as_of=as_of.micros)
         held = still_held(self._store, held, as_of.micros, self._known)
         answer = _MergedAnswer(held, conflicts, direction, as_of, self._known)
-        ends = ((_far_end(row, direction), as_of.micros) for row in map(Interval, held))
-        answer.ends = self._distinct(ends)
+        answer._ends = [self._far_end(row, direction, as_of) for row in answer.held]
         return answer
 
     def history(self, entity: str, relation: str, direction: Direction) -> Timeline:
         entries = self._entries(entity, relation, direction)
-        found = pooling.intervals(entries, self.pools, self._declared(relation), Sought(entity, direction))
-        return self._timeline(entity, found, lambda _: direction)
+        found = self._intervals(entries, relation, Sought(entity, direction))
+        return self._timeline(entity, timeline.in_order(found), lambda _: direction)
 
     def touch(self, entity: str) -> Timeline:
         family = self.pools.family(entity)
@@ -70,16 +85,26 @@ class Merged:
             inbound = any(entry[ENTITY] not in family.names for entry in entries)
             if inbound and not self._shapes.since(self._revision, relation).independent_edges:
                 entries.update(self._entries(entity, relation, "in"))
-            found += pooling.intervals(
-                list(entries), self.pools, self._declared(relation), Sought(entity, "both")
-            )
+            found += self._intervals(list(entries), relation, Sought(entity, "both"))
 
         def side(held: Interval) -> Direction:
             if held.relation == SAME:
                 return "in" if held.names and held.value == entity else "out"
-            return "out" if held.entity in self.pools.at(held.at.micros).members(entity) else "in"
+            naming = self.pools.at(held.at.micros)
+            return "out" if naming[held.entity] == naming[entity] else "in"
 
         return self._timeline(entity, timeline.in_order(found), side)
+
+    def _intervals(self, entries: list[Entry], relation: str, sought: Sought) -> list[Interval]:
+        """On a hub, most edges have no link at either end, and take the quick way."""
+        plain: list[Entry] = []
+        linked: list[Entry] = []
+        independent = self._shapes.since(self._revision, relation).independent_edges
+        for entry in entries:
+            untouched = independent and not any(map(self.pools.is_linked, (entry[ENTITY], entry[VALUE])))
+            (plain if untouched else linked).append(entry)
+        found = pooling.intervals(linked, self.pools, self._declared(relation), sought)
+        return found + timeline.of_independent_edges(plain, [VALUE, ENTITY])
 
     def _declared(self, relation: str) -> Cardinality | None:
         return self._shapes.since(self._revision, relation).cardinality(self._known)
@@ -99,23 +124,14 @@ class Merged:
         self, entity: str, found: list[Interval], side: Callable[[Interval], Direction]
     ) -> Timeline:
         merged = _MergedTimeline(still_lasting(self._store, found, self._known), entity, Instant(self._known))
-        merged.ends_of = lambda rows: self._distinct(
-            (_far_end(row, side(row)), row.at.micros) for row in rows
-        )
+        merged._ends = {row: self._far_end(row, side(row), row.at) for row in merged}
         return merged
 
-    def _distinct(self, ends: Iterable[tuple[tuple[str, bool], int]]) -> list[str]:
-        """The far ends in order, leaving out one that is then the same as an earlier one."""
-        kept: dict[str, None] = {}
-        for (text, is_name), as_of in ends:
-            if not is_name or kept.keys().isdisjoint(self.pools.at(as_of).members(text)):
-                kept[text] = None
-        return list(kept)
+    def _far_end(self, row: Row, direction: Direction, as_of: Instant) -> _End:
+        if direction == "out" and not row.names:
+            return _End(row.value, [])
+        name = row.value if direction == "out" else row.entity
+        return _End(name, self.pools.at(as_of.micros).members(name))
 
 
 NO_LINKS = Pools(lambda _: [])
-
-
-def _far_end(held: Interval, direction: Direction) -> tuple[str, bool]:
-    """The text at the other end, and whether it names an entity."""
-    return (held.value, held.names) if direction == "out" else (held.entity, True)
