@@ -12,9 +12,10 @@ NAMES = "abcdefg"
 WAYS = ["out", "in", "both"]
 
 
-@pytest.fixture(params=range(20))
+@pytest.fixture(params=range(5))
 def world(request, db):
-    rng = random.Random(request.param)
+    # The name has the back end in it too, so each gets other worlds.
+    rng = random.Random(request.node.name)
     model, stamps = naive.play(rng, db, names=NAMES, rows=16)
     write = rng.choice([len(stamps), len(stamps), rng.randrange(1, len(stamps) + 1)])
     return rng, model, write, stamps

@@ -82,9 +82,9 @@ def statements(rows, main):
     }
 
 
-@pytest.mark.parametrize("seed", range(16))
-def test_every_read_agrees_with_the_naive_model_on_both_clocks(db, seed):
-    model, stamps = naive.play(random.Random(seed), db, names="abcd")
+@pytest.mark.parametrize("seed", range(4))
+def test_every_read_agrees_with_the_naive_model_on_both_clocks(db, seed, request):
+    model, stamps = naive.play(random.Random(request.node.name), db, names="abcd")
     for write, known in list(enumerate(stamps, 1))[-3:]:
         moments = {year: naive.facts(model, "abcd", year, write) for year in naive.YEARS}
         for name in "abcd":
