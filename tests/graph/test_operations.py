@@ -236,3 +236,9 @@ def test_the_command_line_finds_a_shared_prize_and_suggests_a_near_name(shared, 
     assert "Albert Einstein > Matteucci Medal > Marie Curie" in run("path", *ends, "--as-of", "1925")
     assert not json.loads(run("path", *ends, "--as-of", "1900", "--json"))["found"]
     assert "Did you mean 'Marie Curie'" in run("path", ends[0], "marie curi")
+
+
+def test_a_path_through_time_goes_on_under_a_name_after_its_link_has_ended(db):
+    db.add([edge("a", "same", "b", 2000, until=2002), edge("b", "met", "c", 2005)])
+    assert db.path("a", "c", time_respecting=True).hops == 1
+    assert not db.path("a", "c", since=2002).found

@@ -136,7 +136,7 @@ class Search:
                 yield _Hop(to, edge, when)
 
     def _ways_from(self, name: str) -> _Ways:
-        """What was filed under this very name. One read gives that of all its family."""
+        """What was filed under this very name. One read serves a whole family that never parts."""
         if name not in self._ways:
             family = self._view.pools.family(name)
             ways = {member: _Ways([], []) for member in family.names}
@@ -148,7 +148,8 @@ class Search:
             for link in family.links:
                 ways[link.entity].links.append(Step(link.value, link))
                 ways[link.value].links.append(Step(link.entity, link))
-            self._ways |= ways
+            never_parts = all(cut.unknown for cut in family.cuts)
+            self._ways |= ways if never_parts else {name: ways[name]}
         return self._ways[name]
 
     def _with_other_names(
