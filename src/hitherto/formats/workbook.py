@@ -180,7 +180,7 @@ def _records(file: str, table: _Table, part: str, finder: ColumnFinder, notes: N
     header = Header(tuple(name or f"column {n}" for n, name in enumerate(names, 1)), part=part)
     width = len(names)
     # A header that is repeated for each printed page.
-    last = (table.names[width - 1 : width] or [None])[0] if table.is_found else None
+    last = table.names[width - 1] if table.is_found and width <= len(table.names) else None
     for number, cells in _guarded(file, table.body):
         if any(cells[width:]):
             notes.say("Cells in the last columns, which have no name, were not used.")
