@@ -371,16 +371,13 @@ def test_conclusions_and_rules_go_with_what_they_name(store, traces):
     assert [entity for entity, _, _ in said(store)] == ["rule:at"]
 
 
-@pytest.mark.parametrize(
-    "arguments",
-    [{}, {"entity": "a", "session": "b"}, {"entity": " "}, {"value": "..."}, {"session": ""}, {"entity": []},
-     {"since": "2021", "until": "2020"}, {"tenant": "another"},
-     {"scope": "hitherto:x"}, {"value": "x" * 9999},
-    ],
-    ids=lambda arguments: str(arguments)[:40],
-)  # fmt: skip
-def test_a_call_that_names_no_one_target_is_refused(db, arguments):
+def test_a_call_that_names_no_one_target_is_refused(db):
     db.add([row("a", "b", "c")])
-    with pytest.raises(hitherto.Error):
-        db.erase(**arguments)
+    for arguments in (
+        {}, {"entity": "a", "session": "b"}, {"entity": " "}, {"value": "..."}, {"session": ""},
+        {"entity": []}, {"since": "2021", "until": "2020"}, {"tenant": "another"}, {"scope": "hitherto:x"},
+        {"value": "x" * 9999},
+    ):  # fmt: skip
+        with pytest.raises(hitherto.Error):
+            db.erase(**arguments)
     assert len(said(db)) == 1

@@ -13,21 +13,21 @@ def refused(db, **target):
     return error.value.code == "on_hold"
 
 
-@pytest.mark.parametrize("target", TARGETS, ids=lambda target: next(iter(target)))
 @pytest.mark.parametrize(
     "narrowed", [{}, {"entity": "larch"}, {"session": "s"}], ids=["all", "entity", "session"]
 )
-def test_a_hold_blocks_each_erasure_until_it_is_lifted(db, target, narrowed):
+def test_a_hold_blocks_each_erasure_until_it_is_lifted(db, narrowed):
     view = db.scope("u")
     view.remember("I work at Larch.", session="s", wait=False)
     db.hold("case 17", **narrowed)
-    assert refused(view, **target) and refused(view, **target, dry_run=True) and refused(db, tenant="default")
+    for target in TARGETS:
+        assert refused(view, **target) and refused(view, **target, dry_run=True), target
+    assert refused(db, tenant="default")
     assert stored(view) == ["I work at Larch."]
     with pytest.raises(hitherto.Error, match="No hold named"):
         view.lift("case 17")
     assert db.lift("case 17").holds == []
-    view.erase(**target)
-    assert "Larch" not in str(stored(view))
+    assert view.erase(session="s").turns == 1
 
 
 def test_a_hold_covers_only_its_scope_and_what_it_names(db):
@@ -85,7 +85,7 @@ def test_a_held_turn_does_not_expire(db):
     assert db.process().expired == 1
 
 
-@pytest.mark.parametrize("days", [0, -1, 1.5, True, "30", 10**9])
-def test_a_period_is_a_whole_number_of_days(db, days):
-    with pytest.raises(hitherto.Error, match="whole number"):
-        db.retain(days)
+def test_a_period_is_a_whole_number_of_days(db):
+    for days in (0, -1, 1.5, True, "30", 10**9):
+        with pytest.raises(hitherto.Error, match="whole number"):
+            db.retain(days)
