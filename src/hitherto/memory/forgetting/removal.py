@@ -160,7 +160,7 @@ class Removal:
             return
         # What the store worked out for itself goes with the last row that called for it.
         own: list[tuple[int, Entry]] = []
-        keys, relations = set(), set()
+        keys, relations = set[str](), set[str]()
         for position, entry in all_entries(self._store):
             new = None if self._row_goes(entry) else self._struck_row(entry)
             if new is not entry:

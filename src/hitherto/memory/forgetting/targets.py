@@ -58,7 +58,7 @@ def _turn_ids(given: object) -> frozenset[str]:
     ids = given if isinstance(given, list | tuple) else [given]
     if not ids or not all(map(is_id, ids)):
         raise InvalidInput(f"Give a turn's id, or a list of them, not {shown(given)}.", "bad_id")
-    return frozenset(ids)
+    return frozenset(map(str, ids))
 
 
 def _period(since: Any, until: Any) -> range:
