@@ -75,12 +75,18 @@ class Pool:
             num_workers=1,
             open=True,
         )
-        self.give_back = self._pool.putconn
-        self.close = weakref.finalize(self, self._pool.close)
+        # The connection that was used last stays at hand: a point read would feel the pool's bookkeeping.
+        self._at_hand: list[Session] = []
+        self._waiting: set[int] = set()
+        self.close = weakref.finalize(self, _close, self._pool, self._at_hand)
 
     def take(self, deadline: float) -> Session:
         """Waits for a server that is away until `deadline`, and for busy connections as a write waits."""
         while True:
+            try:
+                return self._at_hand.pop()
+            except IndexError:
+                self._waiting.add(threading.get_ident())
             try:
                 return self._pool.getconn(timeout=1)
             except PoolTimeout:
@@ -93,6 +99,21 @@ class Pool:
                         "Raise pool_size in the address.",
                         "busy",
                     ) from None
+            finally:
+                self._waiting.discard(threading.get_ident())
+
+    def give_back(self, session: Session) -> None:
+        wanted = self._at_hand or self._waiting or self._pool.closed
+        if wanted or session.pgconn.transaction_status != TransactionStatus.IDLE:
+            self._pool.putconn(session)
+        else:
+            self._at_hand.append(session)
+
+
+def _close(pool: ConnectionPool[Session], at_hand: list[Session]) -> None:
+    pool.close()
+    while at_hand:
+        at_hand.pop().close()
 
 
 class Database:
@@ -206,10 +227,9 @@ class Database:
 
     def _end(self, session: Session) -> None:
         try:
-            if session.info.transaction_status in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
-                # If this fails the connection is gone, and the server has undone the transaction itself.
-                with suppress(psycopg.Error):
-                    session.undo()
+            # If this fails the connection is gone, and the server has undone the transaction itself.
+            with suppress(psycopg.Error):
+                session.undo()
         finally:
             self._writers.give_back(session)
 

@@ -5,14 +5,17 @@ session, because a pooler may run each transaction on another one.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+import socket
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any
 
 import psycopg
+from psycopg.pq import ExecStatus, Format, TransactionStatus
 from psycopg.types.numeric import Int8BinaryDumper
-from psycopg.types.string import StrBinaryDumper
+from psycopg.types.string import StrBinaryDumper, StrDumperUnknown
 
 from hitherto.backends.postgres.address import Address
 
@@ -20,6 +23,7 @@ CONNECT_SECONDS = 10
 # Fewer rows than this are inserted quicker without COPY.
 _COPY_FROM_ROWS = 4
 _STREAMED_ROWS = 2000
+_SEND_BYTES = 2**20
 _cursor_numbers = count()
 _TABLE = re.compile(r"@(?=[a-z])")
 # Every query has an index that was made for it. These spare the planner's time, and keep a plan that was
@@ -46,15 +50,21 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
     schema: str
     pooled: bool
     _cursor: psycopg.RawCursor[tuple[Any, ...]]
+    _open_copy: ExitStack | None = None
 
     def set_up(self, address: Address) -> None:
         self.schema = address.schema
         # One type for each Python type, so that a statement is prepared once whatever its values.
         self.adapters.register_dumper(int, Int8BinaryDumper)
         self.adapters.register_dumper(str, StrBinaryDumper)
+        self.adapters.register_dumper(_Literal, StrDumperUnknown)
         self._cursor = psycopg.RawCursor(self)
-        self._cursor.format = psycopg.pq.Format.BINARY
+        self._cursor.format = Format.BINARY
         self.prepare_threshold = None
+        if self.info.host.startswith("/"):
+            # Room for a batch of rows. A TCP socket makes that for itself.
+            with suppress(OSError), socket.socket(fileno=socket.dup(self.fileno())) as local:
+                local.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, _SEND_BYTES)
         # A pooler makes up the process id that it announces.
         self.pooled = self.value("SELECT pg_backend_pid()") != self.info.backend_pid
         if not self.pooled:
@@ -63,13 +73,14 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
             self.prepare_threshold, self.prepared_max = 0, 256
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
-        return self._cursor.execute(_in_schema(sql, self.schema), parameters).fetchall()
+        return self._cursor.execute(self._next(sql), parameters).fetchall()
 
     def stream(self, sql: str, *parameters: object) -> Iterator[Any]:
         """Rows in bounded memory, inside a transaction. Other statements may run between them."""
         with psycopg.RawServerCursor(self, f"rows{next(_cursor_numbers)}") as cursor:
-            cursor.itersize = _STREAMED_ROWS
-            yield from cursor.execute(_in_schema(sql, self.schema), parameters)
+            cursor.execute(self._next(sql), parameters)
+            while rows := cursor.fetchmany(_STREAMED_ROWS):
+                yield from rows
 
     def value(self, sql: str, *parameters: object) -> Any:
         """The first column of the first row, or None."""
@@ -78,34 +89,69 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
 
     def run(self, sql: str, *parameters: object) -> int:
         """Count the rows that it changed."""
-        return self._cursor.execute(_in_schema(sql, self.schema), parameters).rowcount
+        return self._cursor.execute(self._next(sql), parameters).rowcount
 
     def run_each(self, sql: str, rows: Sequence[Sequence[object]]) -> int:
         if len(rows) < 2:
             return self.run(sql, *rows[0]) if rows else 0
-        self._cursor.executemany(_in_schema(sql, self.schema), rows)
+        self._cursor.executemany(self._next(sql), rows)
         return self._cursor.rowcount
 
     def script(self, sql: str) -> None:
         """Statements with no parameters and no results, in one round trip."""
-        self.execute(_in_schema(sql, self.schema), prepare=False)
+        self.execute(self._next(sql), prepare=False)
 
     def undo(self) -> None:
+        """End any transaction that is open."""
+        with suppress(psycopg.Error):
+            self._end_copy()
+        if self.pgconn.transaction_status not in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
+            return
         # Not `rollback`, after which the driver prepares every statement anew: a duplicate write ends so.
-        undone = self.pgconn.exec_(b"ROLLBACK")
-        if undone.status != psycopg.pq.ExecStatus.COMMAND_OK:
+        if self.pgconn.exec_(b"ROLLBACK").status != ExecStatus.COMMAND_OK:
             self.close()
 
-    def insert(self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-        """Add whole rows, whose columns have these types."""
+    def insert(
+        self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]], *, wait: bool = True
+    ) -> None:
+        """Add whole rows, whose columns have these types.
+
+        Without `wait`, the server may index them while we make the next ones. The next statement waits for
+        that and raises its errors, so one must follow before the commit.
+        """
         if len(rows) < _COPY_FROM_ROWS:
             places = ", ".join(f"${n}" for n in range(1, len(types) + 1))
             self.run_each(f"INSERT INTO @{table} VALUES ({places})", rows)
         else:
-            self.copy(table, types, rows)
+            self.copy(table, types, rows, wait=wait)
 
-    def copy(self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-        with self.cursor().copy(_in_schema(f"COPY @{table} FROM STDIN (FORMAT binary)", self.schema)) as copy:
+    def copy(
+        self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]], *, wait: bool = True
+    ) -> None:
+        sql = self._next(f"COPY @{table} FROM STDIN (FORMAT binary)")
+        with ExitStack() as stack:
+            copy = stack.enter_context(self.cursor().copy(sql))
             copy.set_types(types)
             for row in rows:
                 copy.write_row(row)
+            if not wait:
+                self._open_copy = stack.pop_all()
+
+    def _next(self, sql: str) -> bytes:
+        if self._open_copy:
+            self._end_copy()
+        return _in_schema(sql, self.schema)
+
+    def _end_copy(self) -> None:
+        copy, self._open_copy = self._open_copy, None
+        if copy:
+            copy.close()
+
+
+class _Literal(str):
+    """Text that the server reads as the type that its place calls for."""
+
+
+def array_of(numbers: Iterable[int]) -> str:
+    """A parameter for `$n::bigint[]`. The driver takes several times as long over a long list."""
+    return _Literal(f"{{{','.join(map(str, numbers))}}}")

@@ -16,6 +16,7 @@ from psycopg import errors
 
 from hitherto.backends.postgres.database import Database
 from hitherto.backends.postgres.schema import digest
+from hitherto.backends.postgres.session import array_of
 from hitherto.backends.postgres.tenant import LockedScope, LockedTenant
 from hitherto.errors import StoreError
 
@@ -61,7 +62,7 @@ class PostgresVectorIndex:
             sql = (
                 f"{rows} WHERE turn = ANY($4::bigint[]) GROUP BY turn ORDER BY min({self._distance}) LIMIT $3"
             )
-            last = f"{{{','.join(map(str, among))}}}"
+            last = array_of(among)
         try:
             found = self._database.read(sql, self._key[0], str(list(vector)), limit, last)
         except StoreError as error:

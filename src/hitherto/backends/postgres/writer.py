@@ -6,6 +6,7 @@ from typing import Any
 
 from hitherto.backends.postgres import queries
 from hitherto.backends.postgres.schema import digest
+from hitherto.backends.postgres.session import array_of
 from hitherto.backends.postgres.tenant import LockedScope, LockedTenant
 from hitherto.backends.postgres.terms import Terms
 from hitherto.model.entry import (
@@ -48,13 +49,13 @@ class EntryTable:
 
     def insert(self, rows: list[tuple[Any, ...]]) -> None:
         if rows := list(self._without_repeats(rows)):
-            self._tenant.session.insert("entry", _TYPES, rows)
+            self._tenant.session.insert("entry", _TYPES, rows, wait=False)
             self.added += len(rows)
             last = self._tenant.last
             last["positions"] = max(last["positions"], max(map(itemgetter(_POSITION_COLUMN), rows)))
 
     def _without_repeats(self, rows: list[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
-        addresses = [row[_ADDRESS_COLUMN] for row in rows]
+        addresses = array_of(row[_ADDRESS_COLUMN] for row in rows)
         filed = set(self._tenant.session.rows(_FILED, self._tenant.name, addresses))
         for identity, row in zip(map(_identity, rows), rows, strict=True):
             if row[_FLAGS_COLUMN] >= FIRST_ACT_FLAG:
