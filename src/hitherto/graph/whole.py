@@ -1,6 +1,6 @@
 """Reads of a whole scope, or of all that some entities have, for the operations that need every pair."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from sys import intern
 
 from hitherto import limits
@@ -31,7 +31,8 @@ def load(
     store: Store, as_known: int, relations: list[str], subjects: Iterable[str | None] = (None,)
 ) -> dict[str, list[Entry]]:
     """The raw rows, by relation."""
-    selections = [Selection(subject, relation) for subject in subjects for relation in relations or [None]]
+    wanted: Sequence[str | None] = relations or (None,)
+    selections = [Selection(subject, relation) for subject in subjects for relation in wanted]
     by_relation: dict[str, list[Entry]] = {}
     entries = (entry for selection in selections for entry in scan(store, selection, as_known))
     for count, entry in enumerate((each for each in entries if not is_bookkeeping(each[RELATION])), 1):
@@ -44,7 +45,7 @@ def load(
         entity, relation, value = map(intern, entry[:3])
         # Most of a row's memory is texts that other rows have too.
         shared = (entity, relation, value, *entry[3:PROVENANCE], intern(entry[PROVENANCE]), *entry[10:])
-        by_relation.setdefault(entry[RELATION], []).append(shared)  # type: ignore[arg-type]
+        by_relation.setdefault(entry[RELATION], []).append(shared)
     return by_relation
 
 
