@@ -198,11 +198,11 @@ OF_TENANT = "tenant = $1 AND scope IS NOT NULL"
 _TABLES = """
     SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
     WHERE nspname = $1 AND relkind IN ('r', 'p', 'f', 'v', 'm')"""
-_TEXT_COLUMNS = """
-    SELECT relname, attname FROM pg_attribute
+_UNSAMPLE = """
+    SELECT relname, string_agg(format('ALTER %I SET STATISTICS 0', attname), ', ') FROM pg_attribute
     JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
     WHERE nspname = $1 AND relkind IN ('r', 'p') AND NOT relispartition AND attnum > 0
-    AND atttypid IN ('text'::regtype, 'bytea'::regtype)"""
+    AND atttypid IN ('text'::regtype, 'bytea'::regtype) GROUP BY 1"""
 
 
 def digest(text: str) -> bytes:
@@ -230,10 +230,8 @@ def prepare(session: Session, address: Address, *, create: bool) -> None:
             session.script(f'CREATE SCHEMA "{address.schema}"')
         session.script(";".join(steps))
         # The planner's samples would keep texts that were erased.
-        columns = session.rows(_TEXT_COLUMNS, address.schema)
-        session.script(
-            ";".join(f'ALTER TABLE @{table} ALTER "{name}" SET STATISTICS 0' for table, name in columns)
-        )
+        changes = session.rows(_UNSAMPLE, address.schema)
+        session.script(";".join(f"ALTER TABLE @{table} {change}" for table, change in changes))
         session.run("UPDATE @store SET format = $1", len(MIGRATIONS))
     session.commit()
 
