@@ -140,9 +140,8 @@ def run(data: Path, cache: Path, half: str, step: int) -> tuple[Report, hitherto
 
 
 def _parse(question: Question, db: hitherto.Memory, report: Report) -> None:
-    wanted, text = plan_of(question), question["question"]
-    if "{" in text:
-        return
+    wanted = plan_of(question)
+    text = question["question"].replace("{tail2}", wanted.entity)
     reply = db.ask(text)
     same = _same(reply.plan, wanted)
     start = (

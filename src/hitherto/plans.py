@@ -169,10 +169,18 @@ class HowLong(_Pair):
 
 @dataclass(frozen=True)
 class First(_Pair):
-    """What began to hold first."""
+    """What began to hold first or, with `nth=2`, second."""
+
+    _: KW_ONLY
+    nth: int = 1
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not isinstance(self.nth, int) or self.nth < 1:
+            raise InvalidInput(f"nth must be a whole number from 1, not {shown(self.nth)}.", "bad_plan")
 
     def __str__(self) -> str:
-        return f"{self._words()}, first"
+        return f"{self._words()}, " + ("first" if self.nth == 1 else f"number {self.nth} in order")
 
 
 @dataclass(frozen=True)

@@ -68,7 +68,7 @@ def answer(plan: Plan, reads: Reads[Row], now: Instant | None = None) -> Finding
         case Ever():
             return _ever(plan, spans, now)
         case First():
-            return _finding(_first(spans), note=_doubt_about_first(spans))
+            return _nth(spans, plan.nth)
         case Last():
             return _finding(_last(spans))
         case _:
@@ -170,6 +170,15 @@ def _at(plan: At, reads: Reads[Row]) -> Finding[Row]:
 
 def _first(spans: list[Span[Row]]) -> list[Span[Row]]:
     return [span for span in spans if span.start == spans[0].start]
+
+
+def _nth(spans: list[Span[Row]], nth: int) -> Finding[Row]:
+    """Values are counted by their first terms. Those that began together share their places."""
+    firsts = in_order(list({span.name: span for span in reversed(spans)}.values()))
+    if nth > len(firsts):
+        return _nothing(f"Only {len(firsts)} {'is' if len(firsts) == 1 else 'are'} known.")
+    tied = [span for span in (spans if nth == 1 else firsts) if span.start == firsts[nth - 1].start]
+    return _finding(tied, note=_doubt_about_first(spans))
 
 
 def _last(spans: list[Span[Row]]) -> list[Span[Row]]:

@@ -18,7 +18,7 @@ from hitherto.questions.english.moments import knowledge_time
 from hitherto.questions.english.names import Names
 from hitherto.questions.english.reading import Parse, parses_of
 from hitherto.questions.english.relations import Relations
-from hitherto.questions.english.words import tidied
+from hitherto.questions.english.words import plainly
 from hitherto.questions.stored import PlanAnswer, StoredReads
 from hitherto.store.handle import Store, known_bound, moment
 
@@ -51,7 +51,7 @@ class Asker:
         check_question(question)
         present = None if now is None else moment(now, "now")
         reads = StoredReads(store, as_known, present)
-        text, known_by = knowledge_time(tidied(question), reads.now)
+        text, known_by = knowledge_time(plainly(question), reads.now)
         if known_by is not None:
             # What we thought "is" so on a day is what we thought was so on that day.
             then = Instant(min(known_by.micros, reads.now.micros))
@@ -100,11 +100,11 @@ def _reply(question: str, parses: list[Parse], reason: str, reads: StoredReads, 
     subjects = {each for found_by in telling for each in names.group(_entity(found_by[1].plan))}
     others = [each for each in tried if _entity(each[1].plan) not in subjects]
     if others:
-        warnings.append(
-            f"The name may also mean {', '.join(_subjects(others, names))}, for which there is no answer."
-        )
+        warnings.append(f"It may also be about {', '.join(_subjects(others, names))}, which gives no answer.")
     reply = answered(question, found, names, warnings, parse.steps, parse.rows)
     values = _years(reply.values) if parse.draft.in_years else reply.values
+    if parse.draft.denial:
+        values, reply = ["no"], replace(reply, note="It was denied.")
     return replace(reply, values=values, readings=_readings([telling[0], *others], names) if others else [])
 
 

@@ -7,8 +7,8 @@ from typing import Literal
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english.frames import Clause
 from hitherto.questions.english.mentions import Candidate, Mention
-from hitherto.questions.english.relations import KIN, KIND, NEGATED, Match, Relations
-from hitherto.questions.english.words import Word, stem
+from hitherto.questions.english.relations import KIN, KIND, LISTED, Match, Relations, mood_of
+from hitherto.questions.english.words import Word, name_words, stem
 from hitherto.questions.reads import Direction
 from hitherto.questions.stored import StoredReads
 
@@ -43,6 +43,8 @@ class Fact:
     stored: bool = True
     # Whether too much was left unread to answer from it.
     shaky: bool = False
+    # Whether it was taken only because the entity has no other relation.
+    by_default: bool = False
 
 
 class ClauseReader:
@@ -60,7 +62,9 @@ class ClauseReader:
             if match:
                 score += 0.1 * match.strength if light else 0.5 * (match.strength - 1)
                 heads.append(match.head)
-                best = max(best, (match.strength - 0.3 * (kind or light), word, match), key=lambda b: b[0])
+                last = match.head in self.relations.wordings[relation][-1].content[-1:]
+                weight = match.strength - 0.3 * (kind or light) + 0.06 * last
+                best = max(best, (weight, word, match), key=lambda b: b[0])
                 if match.guessed:
                     warnings.append(f"{word.text!r} was taken to mean {self.called(relation)!r}.")
             elif light:
@@ -74,6 +78,9 @@ class ClauseReader:
                 score -= 1 if word.proper else 0.5
                 unread.append(word)
                 torn = torn or word.proper or word.text.isdigit() or (not kind and self._is_claimed(matches))
+        # A deputy mayor is not the mayor.
+        if best[1] and stem(best[1].text) not in thesaurus.LIGHT and not clause.is_verb(best[1]):
+            torn = torn or any(clause.after(word) == best[1].text for word in unread)
         score -= 0.14 * self.relations.unsaid(relation, heads)
         if any(each.preposition in clause.texts for each in self.relations.wordings[relation]):
             score += 0.02
@@ -86,12 +93,10 @@ class ClauseReader:
     def called(self, key: str) -> str:
         return self.names.label(key) or key
 
-    def spoken_of(self, clause: Clause, *, negated: bool = False) -> list[str]:
+    def spoken_of(self, clause: Clause, mood: str = "") -> list[str]:
         """The relations that some word of the clause matches."""
         found = (self.relations.matches(w.text, guess=self._guess and not w.proper) for w in clause.content)
-        return [
-            r for r in dict.fromkeys(r for each in found for r in each) if r.startswith(NEGATED) == negated
-        ]
+        return [r for r in dict.fromkeys(r for each in found for r in each) if mood_of(r) == mood]
 
     def linked(self, mention: Mention) -> Iterator[Fact]:
         """Each entity that a mention may mean, as a fact with no relation yet."""
@@ -112,23 +117,24 @@ class ClauseReader:
             return (f"{mention.text!r} was taken to mean {self.called(candidate.entity)!r}.",)
         return ()
 
-    def pairs(
-        self, clause: Clause, mention: Mention, *, wh: str = "", negated: bool = False
-    ) -> Iterator[Fact]:
+    def pairs(self, clause: Clause, mention: Mention, *, wh: str = "", mood: str = "") -> Iterator[Fact]:
         """The pairs that a clause with one name in it may be asking about."""
-        spoken = self.spoken_of(clause, negated=negated)
+        spoken = self.spoken_of(clause, mood)
         if wh == "where" and all(stem(word.text) in thesaurus.LIGHT for word in clause.content):
-            spoken += [r for word in ("live", "located") for r in self.relations.matches(word, guess=False)]
+            places = (self.relations.matches(word, guess=False) for word in ("live", "located"))
+            spoken += [relation for each in places for relation in each if mood_of(relation) == mood]
         fits: dict[str, Fit] = {}
         for named in self.linked(mention):
             sides = self.names.sides(named.entity)
-            own = [side.relation for side in sides if side.relation.startswith(NEGATED) == negated]
+            own = [side.relation for side in sides if mood_of(side.relation) == mood]
             telling = [side for side in sides if not self.names.is_naming(side.relation)]
             for relation in dict.fromkeys([*spoken, *own]):
                 fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
                 fact = self._fitted(replace(named, relation=relation), fit, clause)
                 if wh in ("who", "whom", "where") and relation not in self.names.edges:
                     fact = replace(fact, score=fact.score - 0.02)
+                if fit.word and fit.match.strength == LISTED and self._is_another_kind(fact, fit.word):
+                    fact = replace(fact, unread=(fit.word,), shaky=True)
                 if fit.word or relation in spoken:
                     yield from self._directed(fact, fit, clause, mention)
                 elif self._is_role(named.entity, relation) and not clause.owns(mention):
@@ -141,7 +147,18 @@ class ClauseReader:
                         direction=telling[0].direction,
                         score=fact.score - 0.1,
                         warnings=fact.warnings + doubts,
+                        by_default=True,
                     )
+
+    def _is_another_kind(self, fact: Fact, word: Word) -> bool:
+        """ "My cat" is a way to ask for a pet, but not for a "dog named Rex"."""
+        if fact.relation in self.names.edges:
+            return False
+        rows = self.reads.history(fact.entity, fact.relation, "out")
+        said = {each for row in rows for each in name_words(row.value)}
+        kinds = (self.relations.matches(each, guess=False).get(fact.relation) for each in said)
+        specific = stem(word.text) not in thesaurus.GENERAL and stem(word.text) not in map(stem, said)
+        return specific and any(match and match.strength == LISTED for match in kinds)
 
     def _is_role(self, entity: str, relation: str) -> bool:
         """Whether someone can be said to be this value: mayor, a nurse, overdue."""
@@ -212,14 +229,16 @@ class ClauseReader:
         outward = {row.value for row in self.reads.history(entity, relation, "out")}
         return any(row.entity not in outward for row in self.reads.history(entity, relation, "in"))
 
-    def links(self, clause: Clause, one: Mention, other: Mention, *, directed: bool = True) -> Iterator[Fact]:
+    def links(
+        self, clause: Clause, one: Mention, other: Mention, *, directed: bool = True, mood: str = ""
+    ) -> Iterator[Fact]:
         """The facts between two names. Each is given from its subject, and may be one that is not stored."""
-        spoken, names = self.spoken_of(clause), self.names
+        spoken, names = self.spoken_of(clause, mood), self.names
         fits: dict[str, Fit] = {}
         for subjects, values in ((one, other), (other, one)):
             ends = list(self.linked(values))
             for place, subject in enumerate(self.linked(subjects)):
-                own = [relation for relation, end in names.sides(subject.entity) if end == "out"]
+                own = [r for r, end in names.sides(subject.entity) if end == "out" and mood_of(r) == mood]
                 for relation in dict.fromkeys([*own, *(spoken if place == 0 else ())]):
                     fitting = [end for end in ends if names.has(end.entity, relation, "in")]
                     if not fitting and relation not in spoken:

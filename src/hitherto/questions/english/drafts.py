@@ -31,6 +31,7 @@ from hitherto.questions.english import words as english
 from hitherto.questions.english.clauses import LACKING, ClauseReader, Fact
 from hitherto.questions.english.frames import Clause, Frame, Unreadable
 from hitherto.questions.english.mentions import CANDIDATES, Candidate, Mention
+from hitherto.questions.english.relations import NEGATED, PLANNED
 from hitherto.questions.english.words import Word, stem
 from hitherto.questions.reads import Direction
 
@@ -47,6 +48,8 @@ class Draft:
     unread: tuple[Word, ...] = ()
     shaky: bool = False
     in_years: bool = False
+    # Whether the plan finds that the opposite was said, so that the answer is no.
+    denial: bool = False
 
 
 @dataclass(frozen=True)
@@ -108,21 +111,30 @@ class Drafter:
             if anchor is None:
                 yield from self._peers_anywhere(frame, main, mention)
                 return
-        facts = _best(self._reader.pairs(main, mention, wh=frame.wh, negated=frame.negated))
+        facts = _best(self._reader.pairs(main, mention, wh=frame.wh, mood=NEGATED * frame.negated))
+        if frame.tense == "future" and not frame.negated and frame.placing is None:
+            for fact in _best(self._reader.pairs(main, mention, wh=frame.wh, mood=PLANNED)):
+                if fact.stored and frame.wants == "what":
+                    yield _draft(Ever(fact.entity, fact.relation, direction=fact.direction), frame, fact)
         if frame.negated and not facts:
             raise Unreadable("No plan can ask for what is not so.")
-        if self._asks_for_all(frame):
+        # "Who is the mayor?" asks who holds it, and "Who is Ada?" for all about her.
+        titled = "the" in main.texts or frame.moment is not None
+        if self._asks_for_all(frame) and (
+            "about" in main.texts or all(f.by_default and not titled for f in facts)
+        ):
+            facts = []
             for named in self._reader.linked(mention):
                 period = frame.moment.period if frame.moment else None
                 empty = not self._names.bits(named.entity) & ~self._names.naming_bits
-                score = named.score - (0 if "about" in main.texts else 0.22) - LACKING * empty
+                score = named.score - (0 if "about" in main.texts else 0.25) - LACKING * empty
                 yield Draft(About(named.entity, period), score, named.warnings)
         for fact in facts:
             yield from self._placed(frame, fact)
 
     def _asks_for_all(self, frame: Frame) -> bool:
         main = frame.main
-        bare = all(stem(word.text) in thesaurus.LIGHT | {"fact", "describ"} for word in main.content)
+        bare = all(stem(word.text) in thesaurus.TELLING for word in main.content)
         plain = frame.order in (None, "now") and frame.placing in (None, "during") and not frame.anchor
         return bare and plain and frame.wants == "what" and frame.wh != "where" and not frame.negated
 
@@ -148,12 +160,19 @@ class Drafter:
         if frame.wants not in ("what", "how many"):
             for fact in _best(self._reader.links(main, *main.mentions)):
                 yield from self._placed(frame, fact)
+            denials = (
+                self._reader.links(main, *main.mentions, mood=NEGATED) if frame.wants == "whether" else ()
+            )
+            for draft in (draft for fact in denials if fact.stored for draft in self._placed(frame, fact)):
+                if self._reads.answer(draft.plan).values == ["yes"]:
+                    yield replace(draft, denial=True, score=draft.score + 0.1)
         elif self._asks_for_peers(frame) and not frame.anchor:
             yield from self._peers_of(frame, main, *main.mentions)
 
     def _peers_of(self, frame: Frame, clause: Clause, one: Mention, other: Mention) -> Iterator[Draft]:
         for fact in _best(self._reader.links(clause, one, other, directed=False)):
-            yield from self._peers(frame, fact)
+            if fact.stored or "and" not in clause.texts:
+                yield from self._peers(frame, fact)
 
     def _in_an_event(self, frame: Frame) -> Iterator[Draft]:
         """ "Who was mayor in the flood?" """
@@ -279,11 +298,14 @@ class Drafter:
                 rows = self._reads.history(
                     fact.entity, fact.relation, "in" if fact.direction == "in" else "out"
                 )
+                warnings = fact.warnings
                 doubt = f"The anchor spans all {len(rows)} of its {reader.called(fact.relation)!r}."
                 fact = replace(fact, warnings=fact.warnings + (doubt,) * (len(rows) > 1))
                 bound = rows[0].through if rows and clause.edge == "end" else rows[0].at if rows else None
                 if len(rows) == 1 and clause.edge and bound and not bound.unknown:
                     yield _Anchoring(Period(bound), fact)
+                elif len(held := {Held(row.entity, row.relation, row.value) for row in rows}) == 1:
+                    yield _Anchoring(held.pop(), replace(fact, warnings=warnings))
                 else:
                     yield _Anchoring(Event(fact.entity, fact.relation), fact)
             return
@@ -386,7 +408,7 @@ class Drafter:
     def _unanchored(self, frame: Frame, pair: dict[str, Any], edge: str | None) -> Choice:
         today = Period(Instant(self._reads.now.micros))
         if frame.order == "first":
-            return First(**pair)
+            return First(nth=frame.nth, **pair)
         if frame.order == "last":
             return Before(anchor=today, edge="end", **pair) if edge == "end" else Last(**pair)
         if frame.order == "next" or frame.tense == "future":
@@ -394,11 +416,7 @@ class Drafter:
         if frame.order == "previous" and not frame.plural:
             current = self._reads.answer(At(**pair)).values
             return Before(anchor=current[0], **pair) if current else Last(**pair)
-        if (
-            frame.order in ("previous", "former")
-            or edge == "end"
-            or (frame.main.says({"used"}) and frame.main.says({"to"}))
-        ):
+        if frame.order in ("previous", "former") or edge == "end":
             return Ever(ended=True, **pair)
         if frame.order == "now" or (frame.tense == "present" and not self._is_momentary(pair)):
             return At(**pair)

@@ -82,6 +82,12 @@ class Clause:
         """False for "owner", "which award" and "the first award"."""
         if is_past(word.text):
             return True
+        if (
+            self.says(BE)
+            and not self.says({"do", "does", "did", "to"})
+            and not (word.text.endswith("ing") or english.is_plural(word.text))
+        ):
+            return False
         earlier = [t for t in self.texts[: self.items.index(word)] if t not in english.FIRST | english.LAST]
         marked = bool(earlier) and earlier[-1] in english.DETERMINERS - {"that"} | {POSSESSIVE}
         return not (marked or self.is_kind(word) or english.root(word.text) != stem(word.text))
@@ -98,7 +104,7 @@ class Clause:
         if (
             self.owns(mention)
             or passive
-            or (self.texts[at + 1 : place][-1:] in (["have"], ["has"]) and not is_past(word.text))
+            or ({"have", "has", "had"} & {*self.texts[at + 1 : place]} and not is_past(word.text) and not word.text.endswith("ing") and "been" not in self.texts)
         ):
             return False
         # "Who is the Acme director?" and not "What is Ada director of?"
@@ -123,6 +129,7 @@ class Frame:
     in_years: bool = False
     plural: bool = False
     negated: bool = False
+    nth: int = 1
 
 
 def frame_of(items: Sequence[Item]) -> Frame:
@@ -145,6 +152,10 @@ def frame_of(items: Sequence[Item]) -> Frame:
     wants, wh = _wants(main)
     frame = Frame(main, wants, wh, _tense(whole), _order(main), placing, anchor, moment)
     frame.in_years = wants == "when" and main.says({"year", "years"})
+    if places := [english.ORDINALS[text] for text in whole.texts if text in english.ORDINALS]:
+        if len(places) > 1 or frame.order or wants != "what" or not main.says(set(english.ORDINALS)):
+            raise Unreadable("A place in order, such as 'second', can only choose what is asked for.")
+        frame.order, frame.nth = "first", places[0]
     frame.negated = main.says(english.NEGATIONS)
     frame.plural = main.says({"all", "every", "list"}) or any(
         main.is_kind(word) and english.is_plural(word.text) for word in main.content
@@ -281,7 +292,7 @@ def _asks_for_time(texts: list[str], wh: str) -> bool:
 def _tense(whole: Clause) -> Literal["past", "present", "future"]:
     if "will" in whole.texts:
         return "future"
-    if whole.says({"did", "was", "were", "had", "been", "ever", "used"}):
+    if whole.says({"did", "was", "were", "had", "been", "ever"}):
         return "past"
     for word in whole.content:
         earlier = whole.texts[: whole.items.index(word)]

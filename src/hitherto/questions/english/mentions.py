@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from heapq import nlargest
+from heapq import nlargest, nsmallest
 from typing import NamedTuple, TypeAlias
 
 from hitherto.questions.english.moments import Moment
@@ -71,10 +71,19 @@ class Cutter:
         self, place: int, moments: list[Moment], respell: bool
     ) -> Iterator[tuple[int, Item, float, float]]:
         words, word = self._words, self._words[place]
-        if word.text in SELF and not word.proper and self._names.bits(USER):
-            yield place + 1, Mention(word.text, word.start, word.end, (Candidate(USER, 1),)), 0.05, 0
+        speaker = word.text in SELF and not word.proper
+        singular = speaker and word.text not in ("we", "us", "our")
+        if (
+            word.text in ("me", "us")
+            and place
+            and words[place - 1].text in ("tell", "show", "give", "remind")
+        ):
+            speaker = singular = False
+        if singular or (speaker and self._names.bits(USER)):
+            yield place + 1, Mention(word.text, word.start, word.end, (Candidate(USER, 1),)), 0.1, 0.1
         known = word.text in GRAMMAR or self._ordinary(word.text)
-        yield place + 1, word, -0.05 * word.proper if known else -1 if word.proper else -0.5, 0
+        if not singular:
+            yield place + 1, word, -0.05 * word.proper if known else -1 if word.proper else -0.5, 0
         for moment in moments:
             if moment.start == word.start:
                 yield sum(each.start < moment.end for each in words), moment, 0.1, 0.1
@@ -114,7 +123,8 @@ class Cutter:
         key = key_word(word.text)
         if (key, respell) not in self._holders:
             found = set(self._names.with_word.get(key, ()))
-            if respell and (word.proper or not self._ordinary(key)):
+            # A word that many names have is no slip, and a search of all words is slow.
+            if respell and len(found) < 5 and (word.proper or not self._ordinary(key)):
                 for other in self._names.respellings(key):
                     found.update(self._names.with_word[other])
             self._holders[key, respell] = found
@@ -130,10 +140,14 @@ class Cutter:
         text = self._question[span[0].start : span[-1].end]
         for entity in names.bearers.get(key, ()):
             found[entity] = Candidate(entity, 1 if text in (entity, *names.other_names(entity)) else 0.98)
-        if self._may_be_part(span):
+        # Thousands of names may share a word in small letters, and none of them is meant by it.
+        vague = holders is not None and len(holders) > 20 * CANDIDATES and len(span) == 1
+        if self._may_be_part(span) and not (vague and not span[0].proper and self._cased):
             for candidate in self._partial(span, keys, holders or set(), whole=bool(found), respell=respell):
                 if candidate.quality > found.get(candidate.entity, Candidate("", 0)).quality:
                     found[candidate.entity] = candidate
+        if not found:
+            return []
         ranked = sorted(
             found.values(), key=lambda c: (-c.quality, -names.bits(c.entity).bit_count(), c.entity)
         )
@@ -161,7 +175,7 @@ class Cutter:
         known = all(word in self._names.with_word for word in needed)
         # Among names with capitals, words with none are seldom part of a name.
         doubt = 0.15 * (self._cased and not any(word.proper for word in span) and span[0].start > 0)
-        for key in sorted(holders, key=lambda key: (len(key), key))[: 4 * CANDIDATES]:
+        for key in nsmallest(4 * CANDIDATES, holders, key=lambda key: (len(key), key)):
             own = set(key.split()) - _SLIGHT
             slips = len(needed - own)
             # A word that some name has is no slip, unless the rest of the name bears that out.

@@ -22,6 +22,7 @@ class Moment:
 
 
 _YEAR = re.compile(r"(?<![\w-])(?:\d{4}-\d\d(?:-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)?|\d{3,4})(?![\w-])")
+_EDGE = re.compile(r"^(?:at )?(?:the )?(?:end|(start|beginning)) of\b", re.IGNORECASE)
 _PLACING: dict[str, Placing] = {
     "before": "before", "prior": "before", "after": "after", "since": "since", "from": "since",
     "until": "until", "till": "until", "by": "until", "through": "until", "up": "until",
@@ -62,6 +63,9 @@ def _moment(phrase: TimePhrase) -> Moment | None:
     start, until, precision = phrase.start, phrase.until, phrase.precision
     last = None if until is None else period_around(until.micros - 1, precision)
     if start is not None and last is not None:
+        if edge := _EDGE.search(phrase.text):
+            day = period_end(last) - 1 if edge[1] is None else start.micros
+            return Moment(*phrase.span, Period(period_around(day, Precision.DAY)))
         instant = precision == Precision.EXACT and last.micros - start.micros < 60_000_000
         return Moment(*phrase.span, Period(start, start if instant else last), approximate=phrase.approximate)
     placing = _PLACING.get(phrase.text.split()[0].lower(), "since" if until is None else "until")

@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
+from math import inf
+from typing import cast
 
 from hitherto.model.row import Row
-from hitherto.plans import At, Ever, First, Last, Plan
+from hitherto.plans import At, Ever, First, Last, PairPlan, Plan
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
 from hitherto.questions.english.clauses import ClauseReader
@@ -40,9 +43,12 @@ def parses_of(question: str, relations: Relations, reads: StoredReads) -> tuple[
     for guess in (False, True):
         search = _Search(question, ClauseReader(relations, reads, guess=guess))
         cuts = cutter.cuts(moments, respell=guess)
-        for cut in cuts:
-            if not found or cut.rank >= max(each.draft.score for each in found) - 0.35:
-                found += search.parses(cut)
+        for place, cut in enumerate(cuts):
+            best = max((each.draft.score for each in found), default=-inf)
+            # A reading seldom scores above its cut's rank, so the rest of the cuts can't catch up.
+            if cut.rank < max(best - 0.25, cuts[0].rank - 1.1):
+                break
+            found += search.parses(cut, _STEPS if place < 2 else 0)
         reason = search.reason or reason
         found.sort(key=lambda parse: (-round(parse.draft.score, 6), str(parse.draft.plan)))
         if found and not found[0].draft.unread and found[0].draft.score > -0.55:
@@ -55,7 +61,7 @@ class _Search:
         self._question, self._reader, self._drafter = question, reader, Drafter(reader)
         self.reason = ""
 
-    def parses(self, cut: Cut, steps: int = _STEPS) -> list[Parse]:
+    def parses(self, cut: Cut, steps: int) -> list[Parse]:
         try:
             drafts = list(self._drafter.drafts(frame_of(cut.items)))
             why = ""
@@ -65,8 +71,12 @@ class _Search:
         parses = [Parse(replace(draft, score=draft.score + cut.score)) for draft in drafts]
         best = max(drafts, key=lambda draft: draft.score, default=None)
         if steps and (best is None or best.unread or best.score < -0.2 or self._repeats(cut)):
-            for shorter, plan, rows, warnings in self._stepped(cut):
+            for shorter, plan, rows, warnings, joined in islice(
+                self._stepped(cut), CANDIDATES // (_STEPS + 1 - steps) ** 2
+            ):
                 for parse in self.parses(shorter, steps - 1):
+                    if joined and _is_way_back(plan, parse):
+                        continue
                     draft = replace(parse.draft, warnings=warnings + parse.draft.warnings)
                     parses.append(Parse(draft, (plan, *parse.steps), (*rows, *parse.rows)))
         return parses
@@ -75,7 +85,8 @@ class _Search:
         """In "Ada's manager's manager", two words for one relation are two steps."""
         clause = Clause(list(cut.items))
         return any(clause.after(word) == POSSESSIVE for word in clause.content) or (
-            any(map(clause.owns, clause.mentions)) and len(clause.content) > 1
+            any(clause.owns(each) or clause.before(each) == "of" for each in clause.mentions)
+            and len(clause.content) > 1
         )
 
     def _why(self, clause: Clause, why: str) -> str:
@@ -103,7 +114,7 @@ class _Search:
             f"No plan fits its words. {self._reader.called(entity)!r} has {has if relations else 'no facts.'}"
         )
 
-    def _stepped(self, cut: Cut) -> Iterator[tuple[Cut, Plan, tuple[Row, ...], tuple[str, ...]]]:
+    def _stepped(self, cut: Cut) -> Iterator[tuple[Cut, PairPlan, tuple[Row, ...], tuple[str, ...], bool]]:
         """The cut with "Ada's manager" or "the manager of Ada" replaced by who that is."""
         whole = Clause(list(cut.items))
         moment = next(
@@ -111,6 +122,8 @@ class _Search:
         )
         for mention, first, last in _phrases(whole):
             inner = Clause(whole.items[first : last + 1])
+            if not self._reader.spoken_of(inner):
+                continue
             facts = [f for f in self._reader.pairs(inner, mention) if not f.unread and not f.shaky]
             facts = [fact for fact in facts if fact.score >= max(each.score for each in facts) - MARGIN]
             for fact in facts[:4]:
@@ -132,14 +145,23 @@ class _Search:
                     who = Mention(value, inner.items[0].start, inner.items[-1].end, (Candidate(value, 1),))
                     items: tuple[Item, ...] = (*whole.items[:first], who, *whole.items[end:])
                     rest = Clause(list(items))
-                    if rest.content or len(rest.mentions) > 1:
+                    if len(rest.mentions) > 1 or any(
+                        stem(w.text) not in thesaurus.LIGHT for w in rest.content
+                    ):
                         rows = tuple(row for row in found.intervals if value in (row.entity, row.value))
-                        yield (
-                            Cut(cut.rank, cut.score + fact.score + 0.15, items),
-                            found.plan,
-                            rows,
-                            fact.warnings,
-                        )
+                        beside = whole.items[max(first - 1, 0) : first] + whole.items[end : end + 1]
+                        joined = any(item in whole.content for item in beside)
+                        shorter = Cut(cut.rank, cut.score + fact.score + 0.15, items)
+                        yield shorter, cast(PairPlan, found.plan), rows, fact.warnings, joined
+
+
+def _is_way_back(step: PairPlan, parse: Parse) -> bool:
+    """So that "my favourite colour" is one relation, and not a step out along it and a step back."""
+    plan = (*parse.steps, parse.draft.plan)[0]
+    after = getattr(plan, "of", plan)
+    return (
+        isinstance(after, PairPlan) and after.relation == step.relation and after.direction != step.direction
+    )
 
 
 def _phrases(whole: Clause) -> Iterator[tuple[Mention, int, int]]:

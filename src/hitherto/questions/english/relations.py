@@ -1,9 +1,12 @@
 """Which relation a question's words speak of, and from which end."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, NamedTuple
+
+from rapidfuzz.distance import OSA
 
 from hitherto.providers.failure import ModelError
 from hitherto.providers.models import Embedder
@@ -20,7 +23,9 @@ from hitherto.questions.english.words import (
     stem,
 )
 
-NEGATED = "not:"
+NEGATED, PLANNED = "not:", "plan:"
+# How conversations mark what was denied, intended or only heard.
+_MOOD = re.compile(r"(hearsay:)?(plan:)?(not:)?")
 OWN, KIN, SYNONYM, LISTED, KIND = 1.0, 0.95, 0.8, 0.79, 0.5
 _LEAST_LIKENESS = 0.5
 _EMBEDDED_RELATIONS = 2000
@@ -48,8 +53,13 @@ class Wording:
     is_verb: bool
 
 
+def mood_of(relation: str) -> str:
+    marks = _MOOD.match(relation)
+    return marks[0] if marks else ""
+
+
 def _wording(name: str) -> Wording:
-    words = relation_words(name.removeprefix(NEGATED))
+    words = relation_words(name.removeprefix(mood_of(name)))
     content = tuple(word for word in words if word not in GRAMMAR) or tuple(words)
     preposition = words[-1] if words and words[-1] in PREPOSITIONS else ""
     if not content:
@@ -82,7 +92,7 @@ class Relations:
         for relation, wordings in self.wordings.items():
             for wording in wordings:
                 self._enter(relation, wording)
-            for phrase in asked(relation.removeprefix(NEGATED)):
+            for phrase in asked(relation.removeprefix(mood_of(relation))):
                 words = [word for word in relation_words(phrase) if word not in GRAMMAR]
                 for word in words:
                     self._offer(stem(word), relation, Match(LISTED if len(words) == 1 else KIND))
@@ -122,8 +132,6 @@ class Relations:
         return self._guesses[word]
 
     def _misspelled(self, word: str) -> dict[str, Match]:
-        from rapidfuzz.distance import OSA
-
         if len(word) < 4 or self.is_ordinary(word):
             return {}
         return {
@@ -149,7 +157,7 @@ class Relations:
                 relation: Match(min(0.7, float(alike)), guessed=True)
                 for relation, alike in zip(relations, likeness, strict=True)
                 # Opposites lie close together. If both words are in the thesaurus, it has said no.
-                if alike >= _LEAST_LIKENESS
+                if alike >= max(_LEAST_LIKENESS, likeness.max() - 0.1)
                 and not (stem(word) in thesaurus.SENSES and self._listed(relation))
             }
         return {}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from hitherto.questions.english.words import stem
 
 _SENSES = """
-work employee staff worker personnel headcount workforce | employ employer employment hire job workplace
+work employee staff worker headcount join leave quit resign | employ employer employment hire job workplace
 | role position post office title occupation profession job rank elect appoint power serve holder
 = marry married marriage spouse wife husband wed wedding divorce partner
 = partner partnership collaborate collaborator ally
@@ -23,19 +23,19 @@ work employee staff worker personnel headcount workforce | employ employer emplo
 die death dead deceased pass perish |
 | bury buried burial grave
 live reside resident move relocate settle inhabit dwell | home residence address city
-| locate located location based base situated headquarters headquartered hq address city office seat
+move relocate | locate based situated headquarters hq address city office seat
 study graduate student alumnus alumni attend enrol | educate school university college alma mater
-| degree diploma qualification doctorate
+| degree diploma qualification
 teach teacher tutor lecturer instructor | student pupil
 advise adviser advisor mentor supervise supervisor |
 win winner receive earn get recipient laureate | award prize medal honour honor trophy accolade give
 | nominate nominated nomination shortlist
-play player footballer athlete sign transfer appear appearance | team club squad side game match
-member belong join affiliate affiliated affiliation membership part | party
+play player footballer athlete sign transfer appear join leave | team club squad side game match
+member belong join leave affiliate affiliated affiliation membership part | party
 own owner possess proprietor shareholder stakeholder | belong possession property ownership
 own owner parent control | subsidiary
 acquire acquirer buy buyer purchase takeover | acquisition
-own acquire buy purchase |
+own acquire buy purchase sell divest |
 create creator make maker build develop produce author write writer design invent compose | creation
 found founder establish cofounder incorporate | incorporation foundation inception
 manufacture manufacturer make maker produce |
@@ -119,9 +119,9 @@ HAPPENINGS = _stems("event occur occurrence happen date")
 STARTS = _stems("""
     start begin join become win receive earn get give awarded marry wed move relocate buy acquire purchase
     create make build found establish elect appoint hire sign graduate come arrive enter take publish
-    release launch write nominate promote switch change transfer assume invest
+    release launch write nominate promote switch change transfer assume invest upgrade downgrade
 """)
-ENDS = _stems("end stop leave quit resign retire divorce finish cease depart exit expire sell step")
+ENDS = _stems("end stop leave quit resign retire divorce finish cease depart exit expire sell divest step")
 # They may hint at a relation, but a question means the same without them.
 LIGHT = (STARTS | ENDS) - _stems("""
     win awarded marry wed move relocate buy acquire purchase create make build found establish hire graduate
@@ -135,5 +135,7 @@ KINDS = _stems("""
     company firm business organisation organization institution entity group body city town location
     politician official player team club employer university school work item product account customer
 """)
+TELLING = _stems("fact describe happen known record information detail")
+GENERAL = _stems("animal family child kid sibling food drink health car vehicle")
 # Nouns for what a person has, so that the person is the subject.
 OF_PEOPLE = ROLES | _stems("employer team club school university home residence party award")

@@ -25,6 +25,12 @@ SELF = _set("i me my mine myself we us our")
 PRONOUNS = _set("he she it they him her them his their its")
 NEGATIONS = _set("not never no")
 FIRST = _set("first firstly earliest initial initially original originally debut inaugural")
+ORDINALS = {
+    word: place % 5 + 2
+    for place, word in enumerate(
+        ("second", "third", "fourth", "fifth", "sixth", "2nd", "3rd", "4th", "5th", "6th")
+    )
+}
 LAST = _set("last lastly latest final finally recent recently newest")
 NOW = _set("now currently current today still presently nowadays")
 PREVIOUS = _set("previous preceding")
@@ -38,18 +44,18 @@ PEERS = _set("alongside together peer peers colleague colleagues coworker cowork
 # They change what is asked in a way that no plan can say, so to pass over one would give a wrong answer.
 UNSUPPORTED = _set("""
     why except excluding without unless nor neither most least longest shortest oldest youngest highest
-    lowest largest biggest smallest best worst more fewer less than average second third fourth fifth sixth
-    2nd 3rd 4th 5th penultimate twice both either or longer shorter older younger if should
+    lowest largest biggest smallest best worst more fewer less than average
+    penultimate twice both either or longer shorter older younger if should
 """)
 _FILLERS = _set("""
     and so then there ever also just please tell show list give find you know remember recall say exactly
     really actually all every each other else very one ones many much long often number total count since
-    until till up out used using altogether different distinct same kind sort again already yet s next
+    until till up out altogether different distinct same kind sort again already yet s next
     right okay ok hey hi thanks anyone anybody someone somebody anything something things thing here
-""") - {"using", "used"}
+""")
 # Words that can't be a name or a relation by themselves.
 GRAMMAR = frozenset().union(
-    WH, AUXILIARIES, DETERMINERS, PREPOSITIONS, SELF, PRONOUNS, NEGATIONS, FIRST, LAST, NOW, PREVIOUS,
+    WH, AUXILIARIES, DETERMINERS, PREPOSITIONS, SELF, PRONOUNS, NEGATIONS, FIRST, ORDINALS, LAST, NOW, PREVIOUS,
     FORMER, BEFORE, AFTER, DURING, TIME_NOUNS, PEERS, UNSUPPORTED, _FILLERS, (POSSESSIVE, COMMA),
 )  # fmt: skip
 
@@ -127,6 +133,25 @@ def tidied(text: str) -> str:
         for pattern, spelled in _CONTRACTIONS:
             text = pattern.sub(spelled, text)
     return text
+
+
+_IDIOMS = [
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in [
+        (r"\bdo for (?:a living|work)\b|(?<=\w) do(?=\W*$)", " have as occupation"),
+        (r"\bused? to\b", "formerly"), (r"\bt(?:ake|ook) over from\b", "succeeded"),
+        (r"\b(?:at the moment|at present|these days)\b", "now"), (r"\bpass(?:ed)? away\b", "die"),
+        (r"\b(?:can|may|could) I ask\b|\bI (?:want|need|would like) to know\b", ""),
+    ]
+]  # fmt: skip
+
+
+def plainly(question: str) -> str:
+    """A question tidied, and with its idioms in plain words."""
+    question = tidied(question)
+    for pattern, plain in _IDIOMS:
+        question = pattern.sub(plain, question)
+    return question
 
 
 def words_of(question: str) -> list[Word]:
