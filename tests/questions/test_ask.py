@@ -210,6 +210,7 @@ def test_ids_are_found_by_label_alias_and_same(db):
 def test_a_mutual_tie_is_read_from_both_ends(db):
     db.add([edge("Ada", "spouse", "Bo", "2001", "2005"), edge("Cy", "spouse", "Ada", "2010")])
     db.add([edge("Bo", "spouse", "Ada", "2001", "2005")])
+    assert db.ask("Who did Cy marry?").values == ["Ada"]
     assert db.ask("Who did Ada marry after Bo?").values == ["Cy"]
     assert db.ask("How many times did Ada marry?").values == ["2"]
 

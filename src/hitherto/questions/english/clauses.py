@@ -137,7 +137,7 @@ class ClauseReader:
                     fact = replace(fact, unread=(fit.word,), shaky=True)
                 if fit.word or relation in spoken:
                     yield from self._directed(fact, fit, clause, mention)
-                elif self._is_role(named.entity, relation) and not clause.owns(mention):
+                elif self.is_role(named.entity, relation) and not clause.owns(mention):
                     yield replace(fact, direction="in", shaky=fit.torn or len(fit.unread) > 1)
                 elif len(telling) == 1 and telling[0].relation == relation and not fit.unread:
                     sole = f"No word names a relation, so its only one was taken: {self.called(relation)!r}."
@@ -160,7 +160,7 @@ class ClauseReader:
         specific = stem(word.text) not in thesaurus.GENERAL and stem(word.text) not in map(stem, said)
         return specific and any(match and match.strength == LISTED for match in kinds)
 
-    def _is_role(self, entity: str, relation: str) -> bool:
+    def is_role(self, entity: str, relation: str) -> bool:
         """Whether someone can be said to be this value: mayor, a nurse, overdue."""
         plain = relation not in self.names.edges
         return self.names.has(entity, relation, "in") and (
@@ -187,8 +187,11 @@ class ClauseReader:
         has = {end: self.names.has(entity, relation, end) for end in ("out", "in")}  # type: ignore[arg-type]
         said = self._direction(clause, mention, fit, relation)
         other: Direction = "in" if said == "out" else "out"
-        if self.relations.is_mutual(relation) and has["in"]:
-            yield replace(fact, direction="both" if self._differ(entity, relation) else "out")
+        if self.relations.is_mutual(relation):
+            fact = replace(fact, direction="both" if has["in"] and self._differ(entity, relation) else "out")
+            yield fact if any(has.values()) else replace(fact, score=fact.score - LACKING, stored=False)
+        elif has["in"] and self.relations.speaks_of(relation, thesaurus.ROLES) and not clause.owns(mention):
+            yield replace(fact, direction="in")
         elif has[said or "out"]:
             yield replace(fact, direction=said or "out")
             if said is None and has["in"]:
@@ -197,7 +200,7 @@ class ClauseReader:
             yield replace(fact, direction="in")
         elif said and has[other] and not self._is_firm(clause, fit, relation):
             # A noun can be filed either way round: (Acme, director, Ada) or (Ada, director, Acme).
-            exact = fit.match.strength >= KIN and not self._is_role(entity, relation)
+            exact = fit.match.strength >= KIN and not self.is_role(entity, relation)
             exact = exact and fit.word is not None and not clause.is_kind(fit.word)
             doubt = f"{self.called(relation)!r} was read from its other end, as the facts have it."
             yield replace(
@@ -260,7 +263,7 @@ class ClauseReader:
             fact = replace(fact, direction="both")
         for end in ends:
             value = next((each for each in self.names.group(end.entity) if each in held), None)
-            if value is None and not (fit.word or self._is_role(end.entity, fact.relation)):
+            if value is None and not (fit.word or self.is_role(end.entity, fact.relation)):
                 continue
             yield replace(
                 fact,

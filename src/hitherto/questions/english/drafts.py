@@ -251,7 +251,9 @@ class Drafter:
             for fact in reader.links(with_own, own, mention):
                 if fact.stored or clause.says(english.PRONOUNS):
                     yield self._held(frame, clause, replace(fact, score=fact.score - 0.12))
-        if not clause.says(english.PRONOUNS) or mention is clause.items[0]:
+        # In "after joining Acme" and "when she joined Acme", it is not Acme that does it.
+        borrowed = clause.says(english.PRONOUNS) or any(text.endswith("ing") for text in clause.texts[:2])
+        if not borrowed or mention is clause.items[0]:
             yield from self._moments_of(clause, mention, main)
 
     def _held(self, frame: Frame, clause: Clause, fact: Fact) -> _Anchoring:
@@ -286,7 +288,7 @@ class Drafter:
                 subject, object_ = (
                     (value or named.entity, main.entity) if inward else (main.entity, value or named.entity)
                 )
-                score = named.score + (fit.score if clause.content else 0) - LACKING * (value is None)
+                score = named.score + (fit.score if clause.content else 0) + (0.1 if value else -LACKING)
                 fact = replace(named, score=score, unread=fit.unread, shaky=fit.torn)
                 yield _Anchoring(Held(subject, main.relation, object_), fact)
 

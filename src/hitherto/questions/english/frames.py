@@ -104,7 +104,12 @@ class Clause:
         if (
             self.owns(mention)
             or passive
-            or ({"have", "has", "had"} & {*self.texts[at + 1 : place]} and not is_past(word.text) and not word.text.endswith("ing") and "been" not in self.texts)
+            or (
+                {"have", "has", "had"} & {*self.texts[at + 1 : place]}
+                and not is_past(word.text)
+                and not word.text.endswith("ing")
+                and "been" not in self.texts
+            )
         ):
             return False
         # "Who is the Acme director?" and not "What is Ada director of?"

@@ -108,7 +108,7 @@ class Cutter:
                 mention = Mention(self._question[start:end], start, end, kept, len(candidates) > CANDIDATES)
                 score = self._worth(span)
                 yield last + 1, mention, score + candidates[0].quality - 1, score
-            if holders is not None and not holders and not (respell and word.proper and len(keys) < 4):
+            if holders is not None and not holders and not (respell and word.proper and len(keys) < 9):
                 return
 
     def _worth(self, span: list[Word]) -> float:
@@ -124,7 +124,7 @@ class Cutter:
         if (key, respell) not in self._holders:
             found = set(self._names.with_word.get(key, ()))
             # A word that many names have is no slip, and a search of all words is slow.
-            if respell and len(found) < 5 and (word.proper or not self._ordinary(key)):
+            if respell and len(found) < 50 and (word.proper or not self._ordinary(key)):
                 for other in self._names.respellings(key):
                     found.update(self._names.with_word[other])
             self._holders[key, respell] = found
@@ -152,11 +152,11 @@ class Cutter:
             found.values(), key=lambda c: (-c.quality, -names.bits(c.entity).bit_count(), c.entity)
         )
         # Who bears the whole name is meant, and not a longer namesake of the same kind.
-        kinds = 0
+        kinds, whole = 0, 0.93 if ranked[0].quality > 0.93 else 0.9
         for candidate in ranked:
-            kinds |= names.bits(candidate.entity) if candidate.quality >= 0.9 else 0
+            kinds |= names.bits(candidate.entity) if candidate.quality >= whole else 0
         kinds &= ~names.naming_bits
-        return [each for each in ranked if each.quality >= 0.9 or not names.bits(each.entity) & kinds]
+        return [each for each in ranked if each.quality >= whole or not names.bits(each.entity) & kinds]
 
     def _may_be_part(self, span: list[Word]) -> bool:
         if any(word.text in GRAMMAR and not word.proper for word in (span[0], span[-1])):
@@ -184,7 +184,15 @@ class Cutter:
             share = min(1, len(said) / len(own))
             quality = 0.5 + 0.42 * share - 0.15 * slips - doubt
             yield from (Candidate(entity, quality, slips > 0) for entity in self._names.bearers[key])
-        if respell and not whole and 2 < len(keys) < 5 and all(word.proper for word in span[1:]):
-            # A middle name that the store lacks.
-            for entity in self._names.bearers.get(f"{keys[0]} {keys[-1]}", ()):
-                yield Candidate(entity, 0.7, guessed=True)
+        if respell and not whole and (span[0].proper or span[0].start == 0) and span[-1].proper:
+            yield from self._within(span, said)
+
+    def _within(self, span: list[Word], said: set[str]) -> Iterator[Candidate]:
+        """Names that the words add a title or middle names to, or whose middle names they cut to initials."""
+        if not 2 < len(said) < 9 or not all(word.proper or word.text == COMMA for word in span[1:]):
+            return
+        for key in self._names.with_word.get(key_word(span[-1].text), ())[: 20 * CANDIDATES]:
+            own = set(key.split()) - _SLIGHT
+            if len(own & said) > 1 and all(word in said or word[0] in said for word in own):
+                quality = 0.8 - 0.1 * max(len(said) - len(own), 0) ** 0.5
+                yield from (Candidate(entity, quality, guessed=True) for entity in self._names.bearers[key])

@@ -127,7 +127,10 @@ class _Search:
             facts = [f for f in self._reader.pairs(inner, mention) if not f.unread and not f.shaky]
             facts = [fact for fact in facts if fact.score >= max(each.score for each in facts) - MARGIN]
             for fact in facts[:4]:
-                if not fact.stored:
+                # "The post of mayor" is the post itself, and not who holds it.
+                if not fact.stored or (
+                    fact.direction == "in" and self._reader.is_role(fact.entity, fact.relation)
+                ):
                     continue
                 pair = {"entity": fact.entity, "relation": fact.relation, "direction": fact.direction}
                 plans: list[Plan] = [At(as_of=moment.period.start if moment else None, **pair), Ever(**pair)]  # type: ignore[arg-type]
