@@ -67,4 +67,5 @@ def speed(db: hitherto.Memory, questions: list[str]) -> str:
             times.append(1000 * (time.perf_counter() - started))
     ask, vector = median(asking), median(embedding)
     slow = sorted(asking)[int(0.95 * len(asking))]
-    return f"median ask {ask:.2f} ms (95th percentile {slow:.1f}), embedding {vector:.2f} ms: {ask / vector:.2f} times"
+    measured = f"median ask {ask:.2f} ms (95th percentile {slow:.1f}), embedding {vector:.2f} ms"
+    return f"{measured}: {ask / vector:.2f} times"

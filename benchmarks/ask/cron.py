@@ -96,7 +96,7 @@ class Report:
         return [
             f"left out for an unfilled slot: {counts['unfilled']} paraphrases",
             f"plan equals the annotation's, given ids: {share('plan', 'ids')}",
-            f"  differ only in giving the start of the last term, where the annotation has its end: {counts['start']}",
+            f"  differ only in giving the start of the last term, and not its end: {counts['start']}",
             f"  differ, with no warning: {counts['silent']}",
             f"entities linked right from words: {share('linked', 'words')}",
             f"  ties between equal labels, with the right one among the readings: {counts['tie']}",
@@ -168,7 +168,8 @@ def _link(question: Question, db: hitherto.Memory, labels: dict[str, str], repor
     tie = wanted in rivals and names.count(names[rivals.index(wanted)]) > 1
     labelled = all(set(tokens(labels.get(key, key))) <= set(tokens(text)) for key in wanted)
     report.counts.update(
-        {"words": 1, "linked": linked, "tie": tie, "labelled": labelled, "linked as labelled": linked and labelled,
+        {"words": 1, "linked": linked, "tie": tie, "labelled": labelled,
+         "linked as labelled": linked and labelled,
          "mislinked": not linked and reply.understood and not reply.warnings}
     )  # fmt: skip
     if not linked and not tie:

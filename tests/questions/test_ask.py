@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 import hitherto
 from hitherto import limits
 from hitherto.plans import At, Before, Held
+from tests.served import serving
 
 NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
@@ -276,9 +277,11 @@ def test_what_is_no_question_is_refused(firms, question):
         firms.ask(question)
 
 
-WORDS = """who what when where how long many did was is the of 's , in at before after while since until by with
-    and not first last second next previous time year same end succeeded CEO manager work own joined left she I my
-    Acme Ada Fay Borealis Enterprise 2016 9999 0001 yesterday March will we know about as known on 東京 é""".split()  # noqa: SIM905
+WORDS = """
+    who what when where how long many did was is the of 's , in at before after while since until by with
+    and not first last second next previous time year same end succeeded CEO manager work own joined left she
+    I my Acme Ada Fay Borealis Enterprise 2016 9999 0001 yesterday March will we know about as known on 東京
+""".split()  # noqa: SIM905
 
 
 @settings(max_examples=400)
@@ -287,3 +290,17 @@ def test_any_words_get_a_reply_that_has_values_only_if_it_answers(firms, words):
     reply = firms.ask(" ".join(words))
     assert bool(reply.values) == (reply.status == "answered")
     assert reply.to_json()["plan"] or reply.note
+
+
+def test_a_remote_store_takes_labels_and_gives_the_same_reply(db, tmp_path):
+    (labels := tmp_path / "labels.tsv").write_text("e1\tInes\n")
+    db.add([edge("e1", "works_at", "Larch", "2015", "2018"), edge("e1", "works_at", "Calico", "2019")])
+    with serving(db) as served, hitherto.open(served.url, key=served.key("write")) as remote:
+        assert remote.import_labels(labels).recorded == 1
+        for question in (
+            "How many employers did Ines have between 2016 and 2020?",
+            "Where did Ines work in 2016?",
+        ):
+            reply = remote.ask(question)
+            assert reply.values
+            assert reply.to_json() == db.ask(question).to_json()

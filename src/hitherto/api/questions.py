@@ -15,8 +15,8 @@ from hitherto.questions.stored import PlanAnswer, StoredReads
 if TYPE_CHECKING:
     from hitherto.api.facts import Facts
     from hitherto.formats.source import File
-    from hitherto.store.receipt import Receipt
     from hitherto.questions.asking import Asker
+    from hitherto.store.receipt import Receipt
 
 _PASSAGES = 8
 # Keyed by a scope's log, which all its views share, so that an index goes when its scope is let go.

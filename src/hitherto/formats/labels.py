@@ -59,7 +59,7 @@ def _table_lines(source: Source) -> Iterator[tuple[str, list[str]]]:
         for row in filled if headed or not first else chain([first], filled):
             if len(row) < 2 or not row[0].strip():
                 raise FileError(
-                    f"{source.name}, line {rows.line_num}: expected an id and a label, split by {separator!r}.",
+                    f"{source.name}, line {rows.line_num}: give an id, {separator!r} and a label.",
                     "bad_labels",
                 )
             label, *others = [row[n] if n < len(row) else "" for n in columns] if columns else row[1:]

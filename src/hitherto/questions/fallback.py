@@ -31,10 +31,11 @@ def with_model(
 ) -> Asked:
     """A model that fails, or is refused, leaves the question not understood, with the reason."""
     notes = [unread.note]
-    for attempt in (
+    attempts: list[Callable[[], Asked | None]] = [
         lambda: _by_plan(model, unread, asker, store, reads),
         lambda: _by_passages(model, unread, recall()),
-    ):
+    ]
+    for attempt in attempts:
         try:
             if reply := attempt():
                 return reply

@@ -184,7 +184,7 @@ class ClauseReader:
 
     def _directed(self, fact: Fact, fit: Fit, clause: Clause, mention: Mention) -> Iterator[Fact]:
         entity, relation = fact.entity, fact.relation
-        has = {end: self.names.has(entity, relation, end) for end in ("out", "in")}  # type: ignore[arg-type]
+        has = {end: self.names.has(entity, relation, end) for end in ("out", "in")}
         said = self._direction(clause, mention, fit, relation)
         other: Direction = "in" if said == "out" else "out"
         if self.relations.is_mutual(relation):

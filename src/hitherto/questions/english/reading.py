@@ -98,8 +98,9 @@ class _Search:
         capitals = [
             each for each in clause.mentions if each.text[:1].isupper() and each.candidates[0].quality < 0.9
         ]
-        for part in (*strange, *capitals):
-            run = [e for e in (*strange, *capitals) if e.start - 1 <= part.end and part.start - 1 <= e.end]
+        parts: list[Word | Mention] = [*strange, *capitals]
+        for part in parts:
+            run = [e for e in parts if e.start - 1 <= part.end and part.start - 1 <= e.end]
             if part in strange or len(run) > 1:
                 name = self._question[min(each.start for each in run) : max(each.end for each in run)]
                 return f"The store knows no {name!r}."

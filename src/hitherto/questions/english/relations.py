@@ -192,7 +192,7 @@ class Relations:
         """Whether both ends are the same kind of thing, so that only grammar can tell them apart."""
         names = self.names
         own = names.bit(relation, "out") | names.bit(relation, "in")
-        ends = [[names.bits(each) for each in names.samples[Side(relation, end)]] for end in ("out", "in")]  # type: ignore[arg-type]
+        ends = [[names.bits(each) for each in names.samples[Side(relation, end)]] for end in ("out", "in")]
         if 10 * sum(bits & own == own for end in ends for bits in end) > sum(map(len, ends)):
             return True
         subjects, values = (_union(end) & ~own & ~names.naming_bits for end in ends)

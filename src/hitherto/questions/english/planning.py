@@ -1,0 +1,138 @@
+"""Which plan asks what a question wants of one pair."""
+
+from dataclasses import replace
+from typing import Any
+
+from hitherto.model.instant import Instant, Precision, parse_instant, period_end
+from hitherto.plans import (
+    After,
+    Anchor,
+    At,
+    Before,
+    Choice,
+    During,
+    Ever,
+    First,
+    Held,
+    HowLong,
+    HowMany,
+    Last,
+    Period,
+    Plan,
+    When,
+    Whether,
+)
+from hitherto.questions.english import thesaurus
+from hitherto.questions.english.clauses import ClauseReader, Fact
+from hitherto.questions.english.frames import Frame, Unreadable
+
+TIMES = ("when", "how long")
+
+
+class Planner:
+    def __init__(self, reader: ClauseReader) -> None:
+        self._reader, self._names, self._reads = reader, reader.names, reader.reads
+
+    def plan(self, frame: Frame, fact: Fact, anchor: Anchor | None) -> tuple[Plan, tuple[str, ...]]:
+        pair: dict[str, Any] = {"entity": fact.entity, "relation": fact.relation, "direction": fact.direction}
+        doubts = ("The date is a rough one, and was taken as exact.",) * bool(
+            frame.moment and frame.moment.approximate
+        )
+        if frame.wants in TIMES and anchor is not None:
+            raise Unreadable(f"No plan can ask {frame.wants} within another time. Leave that time out.")
+        if frame.wants == "when":
+            pick = frame.order if frame.order in ("first", "last") else "each"
+            edge = "end" if frame.main.says({"until", "till"}) else frame.main.edge
+            if self._is_named_for_its_end(fact.relation):
+                edge = None
+            if frame.main.says({"since"}) or frame.order == "now":
+                pick, edge = "last", "start"
+            return When(value=fact.value, pick=pick, edge=edge, **pair), doubts
+        if frame.wants == "how long":
+            return HowLong(value=fact.value or self._measured(frame, pair), **pair), doubts
+        choice = self._choice(frame, pair, anchor)
+        if frame.wants == "whether":
+            return Whether(choice, fact.value), doubts
+        if frame.wants == "what" or (frame.wants == "how many" and self._is_a_number(choice)):
+            return choice, doubts
+        return HowMany(choice, fact.value, terms=frame.wants == "how often"), doubts
+
+    def _is_named_for_its_end(self, relation: str) -> bool:
+        """Selling ends an `owns`, but starts a `sold`."""
+        return self._reader.relations.speaks_of(relation, thesaurus.ENDS)
+
+    def _measured(self, frame: Frame, pair: dict[str, Any]) -> str | None:
+        """ "How long have I had my job?" is about the present one."""
+        if frame.main.says({"has", "have"}) and not frame.main.says({"total", "altogether"}):
+            values = self._reads.answer(At(**pair)).values
+            return values[0] if len(values) == 1 else None
+        return None
+
+    def _is_a_number(self, choice: Choice) -> bool:
+        """ "How many employees?" may be stored as a number, which is not to be counted."""
+        if choice.relation in self._names.edges or choice.direction != "out":
+            return False
+        rows = self._reads.history(choice.entity, choice.relation, "out")
+        return bool(rows) and all(row.value[:1].isdigit() for row in rows)
+
+    def _choice(self, frame: Frame, pair: dict[str, Any], anchor: Anchor | None) -> Choice:
+        edge = None if self._is_named_for_its_end(pair["relation"]) else frame.main.edge
+        if anchor is None:
+            return self._unanchored(frame, pair, edge)
+        placing, now = frame.placing, self._reads.now
+        nearest = (frame.order, placing) in (("last", "before"), ("first", "after"), ("next", "after"))
+        if frame.order in ("first", "last") and not nearest:
+            raise Unreadable(f"No plan can ask for the {frame.order} within another time.")
+        if isinstance(anchor, Period) and placing in ("since", "until"):
+            start = parse_instant(anchor.start)
+            anchor = (
+                Period(start, max(now, start)) if placing == "since" else Period("unknown", anchor.through)
+            )
+        plain: Choice
+        if placing in ("before", "after"):
+            every = not nearest and (frame.plural or frame.wants != "what")
+            plain = (Before if placing == "before" else After)(anchor=anchor, every=every, **pair)
+            if isinstance(anchor, Held) and anchor.relation == pair["relation"]:
+                return plain
+        elif isinstance(anchor, Period) and anchor == Period(anchor.start):
+            start = parse_instant(anchor.start)
+            plain = At(as_of=start, **pair)
+            whole = During(anchor=anchor, **pair)
+            if start.precision == Precision.DAY and not self._reads.answer(plain).values:
+                # What began in the course of a day did not hold at its first instant.
+                plain = whole if self._reads.answer(whole).values else plain
+        else:
+            plain = During(anchor=anchor, **pair)
+        if edge is None:
+            return plain
+        exact = (
+            During(anchor=anchor, edge=edge, **pair) if isinstance(plain, At) else replace(plain, edge=edge)
+        )
+        # The simpler plan is the easier to check, so it stands where the two agree.
+        return plain if self._reads.answer(plain).values == self._reads.answer(exact).values else exact
+
+    def _unanchored(self, frame: Frame, pair: dict[str, Any], edge: str | None) -> Choice:
+        today = Period(Instant(self._reads.now.micros))
+        if frame.order == "first":
+            return First(nth=frame.nth, **pair)
+        if frame.order == "last":
+            return Before(anchor=today, edge="end", **pair) if edge == "end" else Last(**pair)
+        if frame.order == "next" or frame.tense == "future":
+            return After(anchor=today, edge="end" if edge == "end" else "start", **pair)
+        if frame.order == "previous" and not frame.plural:
+            current = self._reads.answer(At(**pair)).values
+            return Before(anchor=current[0], **pair) if current else Last(**pair)
+        if frame.order in ("previous", "former") or edge == "end":
+            return Ever(ended=True, **pair)
+        if frame.order == "now" or (frame.tense == "present" and not self._is_momentary(pair)):
+            return At(**pair)
+        return Ever(**pair)
+
+    def _is_momentary(self, pair: dict[str, Any]) -> bool:
+        """A birthplace is asked for in the present tense, though its fact held for a day."""
+        rows = self._reads.history(
+            pair["entity"], pair["relation"], "in" if pair["direction"] == "in" else "out"
+        )
+        return bool(rows) and all(
+            row.until is not None and row.until.micros <= period_end(row.at) for row in rows
+        )
