@@ -8,6 +8,7 @@ from hitherto.cli import (  # noqa: F401
     agents,
     beliefs,
     conversations,
+    copying,
     documents,
     erasure,
     evaluation,
