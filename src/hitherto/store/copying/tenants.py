@@ -64,7 +64,7 @@ class TenantCopy:
             self._copy_jobs(scope, ours, theirs)
 
     def compare(self) -> tuple[Counter[str], set[str]]:
-        """Read both again. Gives the counts of what is equal, and the kinds of which the target lacks some."""
+        """Read both again: the counts of what is equal, and the kinds of which the target lacks some."""
         equal, lacking = Counter[str](), set[str]()
         models = self._models_in_both()
         for scope in self._scopes:
@@ -169,7 +169,7 @@ class TenantCopy:
 
     def _differs(self, what: str) -> StoreError:
         return StoreError(
-            f"In the tenant {shown(self._tenant)}, the target has {what} that the source has not. It was written "
-            "to, or the source has erased something since it was copied. Copy to an empty store.",
+            f"In the tenant {shown(self._tenant)}, the target has {what} that the source lacks. It was "
+            "written to, or the source has erased something since. Copy to an empty store.",
             "target_differs",
         )
