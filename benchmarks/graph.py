@@ -1,7 +1,7 @@
 """Shows that `neighbors` and `path` cost in proportion to the edges that they visit, not to the graph.
 
-Three seeded graphs differ only in size, each ten times the last. On each, the same kinds of call are timed in CPU
-time and divided by the rows that the store fetched for them, which are counted at the back end.
+Three seeded graphs differ only in size, each ten times the last. On each, the same kinds of call are timed in
+CPU time and divided by the rows that the store fetched for them, which are counted at the back end.
 """
 
 import argparse

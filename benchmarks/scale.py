@@ -38,8 +38,12 @@ def _row(n: int, entities: int) -> dict[str, object]:
     start = 1950 + 10 * (nth // 4)
     value = f"entity {n * 7919 % entities}"
     return {
-        "entity": f"entity {entity}", "relation": f"relation {nth % 4}", "value": value,
-        "names": True, "at": start, "until": start + 15,
+        "entity": f"entity {entity}",
+        "relation": f"relation {nth % 4}",
+        "value": value,
+        "names": True,
+        "at": start,
+        "until": start + 15,
     }
 
 

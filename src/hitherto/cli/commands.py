@@ -78,7 +78,7 @@ class _Command(click.Command):
                 show_default=True, show_envvar=True, help="A file, or a postgresql:// address.",
             ),
             click.Option(["--tenant"], default="default", metavar="NAME", help="The tenant to work in."),
-            click.Option(["--scope"], metavar="NAME", help="An end user or project; auto is this repository."),
+            click.Option(["--scope"], metavar="NAME", help="An end user or project; auto is this Git one."),
             click.Option(["--json", "as_json"], is_flag=True, help="Print JSON."),
         ]  # fmt: skip
 

@@ -54,7 +54,7 @@ def encode(value: Any) -> Any:
 
 
 def _encode_object(value: Any) -> dict[str, Any]:
-    kind = type(value)
+    kind: Any = type(value)
     sent: dict[str, Any] = {"class": f"{kind.__module__}:{kind.__qualname__}"}
     if isinstance(value, Enum):
         return sent | {"member": value.value}
@@ -94,7 +94,7 @@ def decode(sent: Any) -> Any:
 
 
 def _decode_object(sent: dict[str, Any]) -> Any:
-    kind = _class_named(sent["class"])
+    kind: Any = _class_named(sent["class"])
     if issubclass(kind, Enum):
         return kind(sent["member"])
     base: Any = _base(kind)

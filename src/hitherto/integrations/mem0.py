@@ -129,7 +129,7 @@ class Memory:
             kept = self.get(memory_id)
             return [_change(memory_id, None, kept["memory"], kept["created_at"])] if kept else []
         changes = [
-            _change(f"{new.id}:{scope}", old and old.text, new.text, _iso(new.evidence[0].said))
+            _change(f"{new.id}:{scope}", old.text if old else None, new.text, _iso(new.evidence[0].said))
             for old, new in zip([None, *line], line, strict=False)
         ]
         if line and line[-1].superseded and line[-1].until:

@@ -59,7 +59,8 @@ class HithertoSession:
         if not (stored := await asyncio.to_thread(self._stored)):
             return None
         await asyncio.to_thread(self._db.erase, turn=[turn.id for turn in stored[-1]])
-        return _item_of(stored[-1])
+        popped: TResponseInputItem = _item_of(stored[-1])
+        return popped
 
     async def clear_session(self) -> None:
         """Erase the session, with the facts that only it gave."""

@@ -75,10 +75,10 @@ def serve_stdio(place: Place) -> None:
 
     async def run() -> None:
         server = server_for(lambda _: place)
-        async with stdio_server() as streams:
+        async with stdio_server() as (calls, replies):
             # The SDK diverts the descriptor, but what waited in Python's buffer would come out after it.
             with redirect_stdout(sys.stderr):
-                await server.run(*streams, server.create_initialization_options())
+                await server.run(calls, replies, server.create_initialization_options())
 
     anyio.run(run)
 

@@ -23,7 +23,7 @@ class IndexedVectors:
     def __init__(
         self, index: VectorIndex, dimension: int, turns: dict[str, Ints], last_embedded: int
     ) -> None:
-        size = turns["number"].searchsorted(last_embedded, "right")
+        size = int(turns["number"].searchsorted(last_embedded, "right"))
         self._index, self._dimension = index, dimension
         self._numbers, self._ends = turns["number"][:size], turns["passages_end"][:size]
         self.sample: Ints = np.unique(np.linspace(0, size - 1, min(SAMPLE, size)).astype(np.int64))
@@ -61,7 +61,7 @@ class IndexedVectors:
     def _places(self, numbers: list[int]) -> Ints:
         """The index may know turns that are newer than this snapshot."""
         wanted = np.array(numbers, np.int64)
-        places = self._numbers.searchsorted(wanted).clip(max=len(self._numbers) - 1)
+        places: Ints = self._numbers.searchsorted(wanted).clip(max=len(self._numbers) - 1)
         return places[self._numbers[places] == wanted]
 
     def _fetch(self, turns: Ints) -> tuple[Ints, Floats]:

@@ -37,7 +37,7 @@ def add_routes(routes: Routes, metrics: Metrics) -> None:
         }  # fmt: skip
 
     def audit(call: Call) -> dict[str, Any]:
-        given = {"limit": paging.DEFAULT_ROWS} | paged.read(call.json())
+        given: dict[str, Any] = {"limit": paging.DEFAULT_ROWS} | paged.read(call.json())
         paging.check_limit(given["limit"])
         return routes.gate.audit.trail(call.caller.tenant, given["limit"], given.get("cursor")).to_json()
 

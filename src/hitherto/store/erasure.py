@@ -157,7 +157,7 @@ class Erasure:
                 declared = self._store.shapes[entry[RELATION]].cardinality(LATEST)
                 if is_retraction(entry) or cardinality_of(entry, declared) == "one":
                     gone[entry[ENTITY], entry[RELATION]][entry] = position
-        retractions = {}
+        retractions: dict[int, Entry] = {}
         for (entity, relation), positions in gone.items():
             pair = self._store.log.entries(entity, relation, "out", LATEST)[2]
             if left := list(filter(None, map(changed.get, pair, pair))):

@@ -23,7 +23,7 @@ def page(read: Read, selection: Selection, as_known: int, after: int, limit: int
         for n in range(len(matches))
     )
     keys = []
-    for column, text in zip(("entity_id", "relation_id", "value_id"), selection, strict=False):
+    for column, text in zip(("entity_id", "relation_id", "value_id"), selection[:3], strict=True):
         if text is not None:
             parameters.append(digest(text))
             keys.append(f"{column} = {term(f'${len(parameters) + 2}')}")

@@ -41,7 +41,7 @@ class SqliteTransaction:
 
     def drop_tenant(self) -> None:
         execute = self._connection.execute
-        for (scope,) in execute("SELECT id FROM scope WHERE tenant = ?", (self._tenant,)).fetchall():
+        for (scope,) in list(execute("SELECT id FROM scope WHERE tenant = ?", (self._tenant,))):
             SqliteEraser(self._connection, scope).drop_scope()
         execute("DELETE FROM embedder WHERE tenant = ?", (self._tenant,))
         execute("DELETE FROM tenant WHERE id = ?", (self._tenant,))

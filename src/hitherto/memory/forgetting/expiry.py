@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from hitherto.errors import Denied
-from hitherto.errors import Denied
 from hitherto.memory.forgetting.eraser import Eraser
 from hitherto.memory.outcomes import Processed
 from hitherto.model.calendar import DAY
@@ -32,7 +31,4 @@ class Expiry:
                 return
             except OnHold as refusal:
                 result.warnings.append(f"Old turns are past their retention period. {refusal.message}")
-            except Denied:
-                # This caller of a server may not erase, so it is left for one who may.
-                return
             self._done[store.scope] = due

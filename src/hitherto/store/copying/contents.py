@@ -52,7 +52,7 @@ class Contents:
         return set(self._by_turn_id(self._decisions.get([record.id for _, record in others])))
 
     def jobs(self) -> dict[str, Job]:
-        after, jobs = 0, {}
+        after, jobs = 0, dict[str, Job]()
         while page := self._decisions.jobs(after, _TURNS):
             ids = self._ids([job.turn for job in page])
             jobs |= {ids[job.turn]: job._replace(turn=0) for job in page if job.turn in ids}
