@@ -69,6 +69,12 @@ def _same(found: Plan | None, wanted: Plan) -> bool:
     return found == wanted
 
 
+def _is_labelled(question: Question, labels: dict[str, str]) -> bool:
+    """Many paraphrases use an alias, such as "Three Lions", and the release has no list of those."""
+    words = set(tokens(question["paraphrases"][0]))
+    return all(set(tokens(labels.get(key, key))) <= words for key in _entities(plan_of(question)))
+
+
 def _hit(values: list[str], question: Question) -> bool:
     year = question["answer_type"] == "time" and values and re.match(r"-?\d+", values[0])
     return bool(values) and (int(year[0]) if year else values[0]) in question["answers"]
@@ -104,6 +110,8 @@ class Report:
             f"  linked to something else, with no warning: {counts['mislinked']}",
             f"right answers on Wikidata12k, from words: {share('hit', 'answerable')}",
             f"  by the annotated plan: {share('annotated hit', 'answerable')}",
+            f"  where the question has each label's words: {share('plain hit', 'plain')}",
+            f"  of those, by the annotated plan: {share('plain annotated', 'plain')}",
         ]
 
 
@@ -134,6 +142,12 @@ def run(data: Path, cache: Path, half: str, step: int) -> tuple[Report, hitherto
                         "annotated hit": _hit(annotated, question),
                     }
                 )
+                if _is_labelled(question, labels):
+                    hits = {
+                        "plain hit": _hit(reply.values, question),
+                        "plain annotated": _hit(annotated, question),
+                    }
+                    report.counts.update({"plain": 1, **hits})
                 if _hit(annotated, question) and not _hit(reply.values, question):
                     report.miss("answer", text, plan_of(question), reply)
     return report, wide
@@ -166,7 +180,7 @@ def _link(question: Question, db: hitherto.Memory, labels: dict[str, str], repor
     rivals = [_entities(each.plan) for each in reply.readings if reply.status == "ambiguous"]
     names = [sorted(labels.get(key, "").casefold() for key in keys) for keys in rivals]
     tie = wanted in rivals and names.count(names[rivals.index(wanted)]) > 1
-    labelled = all(set(tokens(labels.get(key, key))) <= set(tokens(text)) for key in wanted)
+    labelled = _is_labelled(question, labels)
     report.counts.update(
         {"words": 1, "linked": linked, "tie": tie, "labelled": labelled,
          "linked as labelled": linked and labelled,

@@ -88,6 +88,11 @@ def cases(table):
         Who owns Acme? = Delta Capital
         What does Acme own? = Borealis GmbH
         What are Acme's subsidiaries? = Borealis GmbH
+        Who supplies Globex? = Steelco
+        Who are Globex's customers? = Initech
+        Where is Initech registered? = 4 Quay Street
+        Who was TCK-101 assigned to on 9 January 2024? = Gus Hart; Fay Ito
+        Who audited Acme until 2015? = KPMG
         Who founded Borealis? = Greta Stein
         When did Acme sell Cobalt? = 2019-08-31
         In which year did Acme move to London? = 2018
@@ -145,6 +150,7 @@ def test_a_question_on_what_was_said_is_answered_from_its_turn(chat, question, v
         "Who is the CEO of Acme and Borealis?",
         "Who is the CEO of Acme Robotics?",
         "Where does Gus Okafor work?",
+        "Who was CEO of Acme a year after the Borealis merger?",
         "Why did Gus leave Cobalt?",
         "What is the weather like?",
         "?",
@@ -174,6 +180,15 @@ def test_a_misspelled_name_is_read_with_a_warning(firms):
     reply = firms.ask("Who was CEO of Acme before Bob Lindqvsit?")
     assert reply.plan == Before("Acme Holdings Ltd", "ceo", Held("Acme Holdings Ltd", "ceo", "Bob Lindqvist"))
     assert reply.warnings == ["'Bob Lindqvsit' was taken to mean 'Bob Lindqvist'."]
+
+
+@pytest.mark.parametrize(
+    "who", ["M. V. Berry", "M.V. Berry", "Sir Michael Victor Berry", "Victor Berry", "MVB"]
+)
+def test_a_looser_form_of_a_name_is_read_with_a_warning(db, who):
+    db.add([edge("Michael Victor Berry", "works_at", "Larch"), edge("Ann Berry", "works_at", "Calico")])
+    reply = db.ask(f"Where does {who} work?")
+    assert (reply.values, len(reply.warnings)) == (["Larch"], 1)
 
 
 def test_a_word_that_only_the_embedder_can_place_is_read_with_a_warning(default_embedder):

@@ -113,7 +113,9 @@ class ClauseReader:
             and candidate.quality < 0.9
             and self.names.bits(best.entity) & ~self.names.naming_bits
         )
-        if candidate.guessed or passed_over or (mention.cut and candidate.quality < 0.9):
+        # A surname is plainly part of a name, but "Foreign Secretary" may not be the Shadow one.
+        partial = candidate.quality < 0.9 and (mention.cut or " " in mention.text)
+        if candidate.guessed or passed_over or partial:
             return (f"{mention.text!r} was taken to mean {self.called(candidate.entity)!r}.",)
         return ()
 
@@ -201,7 +203,12 @@ class ClauseReader:
         elif said and has[other] and not self._is_firm(clause, fit, relation):
             # A noun can be filed either way round: (Acme, director, Ada) or (Ada, director, Acme).
             exact = fit.match.strength >= KIN and not self.is_role(entity, relation)
-            exact = exact and fit.word is not None and not clause.is_kind(fit.word)
+            exact = (
+                exact
+                and relation in self.names.edges
+                and fit.word is not None
+                and not clause.is_kind(fit.word)
+            )
             doubt = f"{self.called(relation)!r} was read from its other end, as the facts have it."
             yield replace(
                 fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact
@@ -211,9 +218,11 @@ class ClauseReader:
 
     def _is_firm(self, clause: Clause, fit: Fit, relation: str) -> bool:
         """Whether the grammar settles the direction, even against what the entity has."""
-        if fit.word is None or stem(fit.word.text) in thesaurus.LIGHT:
+        if fit.word is None or stem(fit.word.text) in thesaurus.LIGHT or relation not in self.names.edges:
             return False
-        verb = any(each.is_verb for each in self.relations.wordings[relation])
+        # A ticket is assigned to someone, and someone to a ticket, so such a passive settles nothing.
+        wordings = self.relations.wordings[relation]
+        verb = any(each.is_verb and (each.subject_acts or each.preposition == "by") for each in wordings)
         plain = verb and fit.match.strength >= KIN and clause.is_verb(fit.word)
         return plain or self.relations.joins_likes(relation)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal
 
 from hitherto.plans import Edge
@@ -22,6 +23,7 @@ from hitherto.questions.english.words import (
 )
 
 Wants = Literal["what", "when", "how long", "how many", "how often", "whether"]
+_UNITS = {unit + ending for unit in ("year", "month", "week", "day") for ending in ("", "s")}
 NAME, DATE = "<name>", "<date>"
 
 
@@ -142,6 +144,16 @@ def frame_of(items: Sequence[Item]) -> Frame:
     odd = [text for text in whole.texts if text in english.UNSUPPORTED]
     if odd and (odd != ["most"] or not whole.says({"recent", "recently"})):
         raise Unreadable(f"No plan can say {odd[0]!r}.")
+    for word in items:
+        if isinstance(word, Word) and word.proper and word.text in english.ORDINALS:
+            raise Unreadable(f"{word.text.title()!r} seems part of a name that the store does not know.")
+    for unit, text in pairwise(whole.texts):
+        if (
+            unit in _UNITS
+            and text in english.BEFORE | english.AFTER
+            and not whole.says(english.FIRST | english.LAST)
+        ):
+            raise Unreadable("No plan can count a length of time from another fact.")
     moments = [item for item in items if isinstance(item, Moment)]
     if len(moments) > 1:
         raise Unreadable("It has more than one date. Give one date or one period.")

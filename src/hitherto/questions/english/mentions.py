@@ -146,6 +146,9 @@ class Cutter:
             for candidate in self._partial(span, keys, holders or set(), whole=bool(found), respell=respell):
                 if candidate.quality > found.get(candidate.entity, Candidate("", 0)).quality:
                     found[candidate.entity] = candidate
+        if respell and not found and len(span) == 1 and span[0].proper and text.isupper():
+            bearers = (entity for name in names.with_initials(key) for entity in names.bearers[name])
+            found = {entity: Candidate(entity, 0.7, guessed=True) for entity in bearers}
         if not found:
             return []
         ranked = sorted(
@@ -189,10 +192,12 @@ class Cutter:
 
     def _within(self, span: list[Word], said: set[str]) -> Iterator[Candidate]:
         """Names that the words add a title or middle names to, or whose middle names they cut to initials."""
-        if not 2 < len(said) < 9 or not all(word.proper or word.text == COMMA for word in span[1:]):
+        if not 1 < len(said) < 9 or not all(word.proper or word.text == COMMA for word in span[1:]):
             return
+        written = (self._question[word.start : word.end] for word in span[:-1])
+        initials = {letter for text in written if text.isupper() and len(text) < 4 for letter in text.lower()}
         for key in self._names.with_word.get(key_word(span[-1].text), ())[: 20 * CANDIDATES]:
             own = set(key.split()) - _SLIGHT
-            if len(own & said) > 1 and all(word in said or word[0] in said for word in own):
+            if len(own) > 1 and all(word in said or word[0] in initials for word in own):
                 quality = 0.8 - 0.1 * max(len(said) - len(own), 0) ** 0.5
                 yield from (Candidate(entity, quality, guessed=True) for entity in self._names.bearers[key])

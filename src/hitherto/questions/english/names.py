@@ -7,6 +7,7 @@ The index only proposes: each answer is read from the store.
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple, TypeVar
 
 from rapidfuzz import process
@@ -28,6 +29,7 @@ _VALUE_CHARACTERS = 80
 _SAMPLE = 40
 _QUALIFIER = re.compile(r" \(.*\)$|, .*")
 _SPELLINGS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "saint": "st"}
+_SKIPPED_IN_ACRONYMS = {"of", "the", "and", "for", "in", "at", "de"}
 _DECLARATION = subject_for("")
 _Item = TypeVar("_Item")
 
@@ -56,6 +58,8 @@ class Names:
         # The same for names less their qualifiers: "Mercury" for "Mercury (planet)".
         self.short: dict[str, list[str]] = {}
         self.with_word: dict[str, list[str]] = {}
+        self._by_initials: dict[str, list[str]] = {}
+        self._initialled = 0
         self._by_length: dict[int, list[str]] = defaultdict(list)
         # Each entity's sides are the bits of one number, since there may be millions of entities.
         self._bits: dict[str, int] = {}
@@ -134,6 +138,14 @@ class Names:
         for length in range(len(word) - slips, len(word) + slips + 1) if slips else ():
             near = process.extract(word, self._by_length[length], scorer=OSA.distance, score_cutoff=slips)
             yield from (other for other, _, _ in near if other != word)
+
+    def with_initials(self, letters: str) -> list[str]:
+        """The names that an acronym may stand for. They are indexed when the first is asked for."""
+        for key in islice(self.bearers, self._initialled, None):
+            if len(words := [word for word in key.split() if word not in _SKIPPED_IN_ACRONYMS]) > 2:
+                self._by_initials.setdefault("".join(word[0] for word in words), []).append(key)
+        self._initialled = len(self.bearers)
+        return self._by_initials.get(letters, [])
 
     def kind_words(self, side: Side) -> set[str]:
         """The words that many names on one side share, such as "university"."""

@@ -94,13 +94,14 @@ class Planner:
             plain = (Before if placing == "before" else After)(anchor=anchor, every=every, **pair)
             if isinstance(anchor, Held) and anchor.relation == pair["relation"]:
                 return plain
-        elif isinstance(anchor, Period) and anchor == Period(anchor.start):
+        elif isinstance(anchor, Period) and str(anchor.start) == str(anchor.through):
             start = parse_instant(anchor.start)
             plain = At(as_of=start, **pair)
             whole = During(anchor=anchor, **pair)
-            if start.precision == Precision.DAY and not self._reads.answer(plain).values:
+            if start.precision == Precision.DAY:
                 # What began in the course of a day did not hold at its first instant.
-                plain = whole if self._reads.answer(whole).values else plain
+                same = set(self._reads.answer(whole).values) == set(self._reads.answer(plain).values)
+                plain = plain if same else whole
         else:
             plain = During(anchor=anchor, **pair)
         if edge is None:
@@ -126,6 +127,8 @@ class Planner:
             return Ever(ended=True, **pair)
         if frame.order == "now" or (frame.tense == "present" and not self._is_momentary(pair)):
             return At(**pair)
+        if frame.tense == "present" and pair["relation"] not in self._names.edges:
+            return Last(**pair)
         return Ever(**pair)
 
     def _is_momentary(self, pair: dict[str, Any]) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 from math import inf
 from typing import cast
 
+from hitherto.errors import InvalidInput
 from hitherto.model.row import Row
 from hitherto.plans import At, Ever, First, Last, PairPlan, Plan
 from hitherto.questions.english import thesaurus
@@ -22,6 +23,7 @@ from hitherto.questions.stored import StoredReads
 # Readings that score within this of the best are its rivals.
 MARGIN = 0.09
 _STEPS = 2
+_MOST_WORDS = 50
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,8 @@ class Parse:
 def parses_of(question: str, relations: Relations, reads: StoredReads) -> tuple[list[Parse], str]:
     """The best readings and their rivals. If there is none, the text says why."""
     words = words_of(question)
+    if len(words) > _MOST_WORDS:
+        return [], f"It has over {_MOST_WORDS} words. Ask one thing at a time."
     cutter = Cutter(question, words, relations.names, relations.is_ordinary)
     moments = moments_of(question, reads.now)
     found: list[Parse] = []
@@ -65,7 +69,7 @@ class _Search:
         try:
             drafts = list(self._drafter.drafts(frame_of(cut.items)))
             why = ""
-        except Unreadable as error:
+        except (Unreadable, InvalidInput) as error:
             drafts, why = [], str(error)
         self.reason = self.reason or self._why(Clause(list(cut.items)), why)
         parses = [Parse(replace(draft, score=draft.score + cut.score)) for draft in drafts]

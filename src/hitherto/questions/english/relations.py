@@ -27,6 +27,8 @@ NEGATED, PLANNED = "not:", "plan:"
 # How conversations mark what was denied, intended or only heard.
 _MOOD = re.compile(r"(hearsay:)?(plan:)?(not:)?")
 OWN, KIN, SYNONYM, LISTED, KIND = 1.0, 0.95, 0.8, 0.79, 0.5
+_PLURAL = re.compile(r"(ers|ors|ees|ss|us|ies)$")
+_VERB_IN_IES = re.compile(r"(plies|fies|pies|rries|udies|relies)$")
 _LEAST_LIKENESS = 0.5
 _EMBEDDED_RELATIONS = 2000
 _KEPT_WORDS = 4096
@@ -65,12 +67,11 @@ def _wording(name: str) -> Wording:
     if not content:
         return Wording((), "", subject_acts=True, is_verb=False)
     senses = thesaurus.SENSES.get(stem(content[0]), [])
-    noun = root(content[0]) != stem(content[0]) or content[0].endswith(
-        ("ers", "ors", "ees", "ss", "us", "ies")
-    )
-    verb = any(map(is_past, content)) or (
-        content[0].endswith("s") and not noun and words[0] not in AUXILIARIES
-    )
+    first, helped = content[0], words[0] in AUXILIARIES
+    plural = root(first) != stem(first) or (_PLURAL.search(first) and not _VERB_IN_IES.search(first))
+    # "Registered" in registered_office is no verb, but "won" in has_won_prize is.
+    participle = is_past(content[-1]) or (is_past(first) and (helped or bool(preposition)))
+    verb = participle or (first.endswith("s") and not plural and not helped)
     passive = preposition == "by" or (
         bool(preposition) and is_past(content[0]) and (words[0] in BE or all(s.second for s in senses))
     )
