@@ -14,7 +14,7 @@ EXPECTED = [("Q1", "label", "Inès Vance"), ("Q1", "alias", "Nessie"), ("Q2", "l
     "content",
     [
         "Q1\tInès Vance\tNessie\nQ2\tLarch\n".encode(),
-        gzip.compress("Q1\tInès Vance\tNessie\r\n\r\nQ2\tLarch\t".encode()),
+        gzip.compress("Q1\tInès Vance\tNessie\r\n\r\nQ2\tLarch\t".encode(), mtime=0),
         'id,description,name,aliases\nQ1,"a, b",Inès Vance,Nessie|\nQ2,c,Larch\n'.encode("utf-8-sig"),
         "Entity ID;Label;Alt label\nQ1;Inès Vance;Nessie\nQ2;Larch;\n".encode("utf-16"),
         json.dumps({"Q1": ["Inès Vance", "Nessie"], "Q2": "Larch"}).encode(),
