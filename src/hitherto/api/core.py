@@ -51,6 +51,10 @@ def store_of(db: Core) -> Store:
     return db._store
 
 
+def conversations_of(db: Core) -> ConversationMemory:
+    return db._conversations
+
+
 def is_remote(db: Core) -> bool:
     """Whether a server holds the store, so that there is no `store_of` it here."""
     return "_store" not in vars(db)

@@ -1,10 +1,11 @@
 """A language model behind a server that speaks the OpenAI API."""
 
+import json
 import os
 from typing import Any, NamedTuple
 
 from hitherto import limits
-from hitherto.errors import InvalidInput
+from hitherto.errors import InvalidInput, shown
 from hitherto.providers.endpoint import post_json, split_endpoint
 from hitherto.providers.failure import ModelError, blamed_on
 
@@ -76,6 +77,23 @@ class ChatModel:
                 if field is None or not any(f"answered {status}" in refusal.message for status in (400, 422)):
                     raise
                 self._adjusted = self._adjusted | untried.pop(field)
+
+
+def object_from(
+    model: ChatModel, task: str, user: str, schema: dict[str, Any], most_tokens: int
+) -> dict[str, Any]:
+    """The JSON object in a reply. Whether it keeps to the schema is for the caller to check."""
+    # The schema is in the prompt too, for a server that can't hold the model to it.
+    system = f"{task}\nReply with JSON in this schema: {json.dumps(schema)}"
+    text = model.complete(system, user, schema, most_tokens).text
+    text = text.rpartition("</think>")[2]
+    try:
+        reply = json.loads(text[text.find("{") : text.rfind("}") + 1])
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise ModelError(f"The language model's reply is not a JSON object: {shown(text)}.", "bad_reply")
+    return reply
 
 
 def _text(content: str | list[dict[str, Any]] | None) -> str:

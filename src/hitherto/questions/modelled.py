@@ -26,7 +26,7 @@ from hitherto.plans import (
     Plan,
     When,
 )
-from hitherto.providers.chat import ChatModel
+from hitherto.providers.chat import ChatModel, object_from
 from hitherto.providers.failure import ModelError
 
 # Each entity that the question may name, with its label and its relations by direction.
@@ -152,14 +152,4 @@ def _checked(citation: object, passages: Sequence[Mapping[str, str]]) -> tuple[i
 
 
 def _reply(model: ChatModel, task: str, data: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    # The schema is in the prompt too, for a server that can't hold the model to it.
-    system = f"{task}\nReply with JSON in this schema: {json.dumps(schema)}"
-    text = model.complete(system, json.dumps(data, ensure_ascii=False), schema, _MOST_TOKENS).text
-    text = text.rpartition("</think>")[2]
-    try:
-        reply = json.loads(text[text.find("{") : text.rfind("}") + 1])
-    except (ValueError, RecursionError):
-        reply = None
-    if not isinstance(reply, dict):
-        raise ModelError(f"The language model's reply is not a JSON object: {shown(text)}.", "bad_reply")
-    return reply
+    return object_from(model, task, json.dumps(data, ensure_ascii=False), schema, _MOST_TOKENS)

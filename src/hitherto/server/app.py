@@ -15,7 +15,7 @@ from hitherto import limits
 from hitherto.access import Gate
 from hitherto.api import Memory
 from hitherto.api.core import store_of
-from hitherto.server import files, operations, python_client, status
+from hitherto.server import files, operations, python_client, status, wire
 from hitherto.server.observing import Metrics, Observed
 from hitherto.server.problems import problem
 from hitherto.server.routes import Routes
@@ -56,6 +56,7 @@ def create_app(
     queue = Worker(gate, store_of(db), metrics, routes.busy)
     status.add_routes(routes, metrics)
     operations.add_routes(routes, reads_may_wait=store_of(db).backend.reads_may_wait)
+    wire.add_routes(routes)
     files.add_routes(routes)
     python_client.add_routes(routes)
     return app

@@ -11,7 +11,7 @@ from hitherto.memory.forgetting.requests import all_records
 from hitherto.memory.forgetting.targets import Target
 from hitherto.memory.outcomes import UNSCRUBBED
 from hitherto.memory.settings import Settings
-from hitherto.model.entry import ENTITY, RELATION, VALUE
+from hitherto.model.entry import ENTITY, RELATION, VALUE, Entry
 from hitherto.model.instant import FIRST
 from hitherto.store.erasure import Holds, all_entries, all_turns, refuse_under
 from hitherto.store.handle import COMMON_SCOPE, Store, Write
@@ -26,8 +26,15 @@ class Eraser:
     def __init__(self, store: Store, settings: Settings, changed: Callable[[Store, list[int]], None]) -> None:
         self._store, self._settings, self._changed = store, settings, changed
 
-    def erase(self, target: Target, *, all_scopes: bool = False, dry_run: bool = False) -> ErasureReceipt:
-        """The bytes are left for `scrub`."""
+    def erase(
+        self,
+        target: Target,
+        *,
+        all_scopes: bool = False,
+        dry_run: bool = False,
+        on_deleted: Callable[[list[Entry]], None] = lambda rows: None,
+    ) -> ErasureReceipt:
+        """The bytes are left for `scrub`. `on_deleted` gets the rows that go from a scope that stays."""
         store, receipt = self._store, ErasureReceipt(dry_run=dry_run)
         self._check_reach(target, all_scopes)
         with nullcontext() if dry_run else store.write() as current:
@@ -36,7 +43,7 @@ class Eraser:
             if target.scope or target.tenant:
                 changed = self._drop(target, scopes, stored, current, receipt)
             else:
-                changed = self._remove(target, scopes, current, receipt)
+                changed = self._remove(target, scopes, current, receipt, on_deleted)
                 if store.scope == COMMON_SCOPE and (others := len(set(stored) - {*scopes, COMMON_SCOPE})):
                     receipt.notes.append(
                         f"Other scopes, which were not searched: {others:,}. all_scopes (--all-scopes) does."
@@ -107,7 +114,12 @@ class Eraser:
         return {scope: [] for scope in scopes}
 
     def _remove(
-        self, target: Target, scopes: Iterable[str], current: Write | None, receipt: ErasureReceipt
+        self,
+        target: Target,
+        scopes: Iterable[str],
+        current: Write | None,
+        receipt: ErasureReceipt,
+        on_deleted: Callable[[list[Entry]], None],
     ) -> dict[str, list[int]]:
         removals, others, relations = {}, set[str](), set[str]()
         for scope in scopes:
@@ -117,6 +129,7 @@ class Eraser:
             if not removal.is_empty:
                 removals[scope] = removal
                 _count(removal, receipt)
+                on_deleted(removal.erasure.deleted_rows)
         for left, note in ((others, _OTHERS), (relations, _RELATIONS)):
             if left:
                 listed = f" ({', '.join(map(shown, sorted(left)[:5]))})" if receipt.dry_run else ""

@@ -51,10 +51,10 @@ def naming_of_value(value: str, *, match_case: bool) -> Naming:
     return Naming(frozenset([mentions.plain(value)]), mentions, (value,))
 
 
-def naming_of_entity(store: Store, entity: str, *, match_case: bool) -> Naming:
+def naming_of_entity(store: Store, entity: str, *, match_case: bool, merge: bool = True) -> Naming:
     plain = Mentions((), match_case=match_case).plain
     names = {plain(entity): entity}
-    links = _links(store)
+    links = _links(store) if merge else ()
     waiting = [entity]
     neighbours = defaultdict(list)
     for one, other in links:

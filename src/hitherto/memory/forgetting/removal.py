@@ -297,5 +297,5 @@ def _names_in_rule(name: str, text: str) -> list[str]:
 
 def _naming(store: Store, target: Target) -> Naming:
     if target.entity:
-        return naming_of_entity(store, target.entity, match_case=target.match_case)
+        return naming_of_entity(store, target.entity, match_case=target.match_case, merge=target.merge)
     return naming_of_value(target.value, match_case=target.match_case) if target.value else Naming()

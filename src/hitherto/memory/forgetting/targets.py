@@ -24,6 +24,8 @@ class Target(NamedTuple):
     scope: str | None = None
     tenant: str | None = None
     match_case: bool = False
+    # Whether the names that `same` links to the entity go with it.
+    merge: bool = True
     # Whether the period is one of retention, which takes only the turns of conversations that no hold covers.
     expires: bool = False
 
