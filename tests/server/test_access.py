@@ -40,6 +40,15 @@ FINDS = {
     "id": "0" * 32,
     "rows": [{**CEO, "value": "x"}],
     "messages": [{"content": "I live in Oslo."}],
+    "at": "2020-01-01T00:00:00Z",
+    "assertions": [{**CEO, "value": "x", "at": "2020-01-01T00:00:00Z", "source": "x"}],
+    "turns": [{"speaker": "ida", "text": "I live in Oslo."}],
+}
+# For a route at which such a name means something else.
+FINDS_AT = {
+    "/v1/graph/graphql": {"query": "{ assertions { value } }"},
+    "/v1/graph/ingest": {"text": "# acme\nceo:: x"},
+    "/v1/graph/diff": {"from": "2000-01-01T00:00:00Z"},
 }
 
 
@@ -69,6 +78,7 @@ def every_request(app):
             described = route.openapi_extra
             body = described.get("requestBody", {}).get("content", {}).get("application/json", {})
             fields = {name: FINDS.get(name, "x") for name in body.get("schema", {}).get("required", ())}
+            fields |= FINDS_AT.get(route.path, {})
             query = {
                 each["name"]: FINDS.get(each["name"], "x")
                 for each in described["parameters"]

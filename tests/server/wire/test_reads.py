@@ -234,6 +234,7 @@ def test_requests_that_are_refused(api, ruled):
             assert api.post(path, 400, **body)["detail"]
     for query in ({"limit": "many"}, {"as_of": "2024-03-01"}, {"cursor": "x"}):
         api.get("", 400, **query)
-    api.get("/search", 400, q=" ")
+    for q in (" ", " ".join("a" + "!" * n for n in range(65))):
+        api.get("/search", 400, q=q)
     assert len(api.post("/neighbors", seeds=many[:256])["entities"]) == 256
     assert api.post("/answer", 503, question="Where is petrel?")["code"] == "no_model"

@@ -6,6 +6,7 @@ from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
+from hitherto import limits
 from hitherto.access import Caller
 from hitherto.api.core import store_of
 from hitherto.backends.base import Selection
@@ -51,6 +52,8 @@ def read(caller: Caller, given: Given) -> Reply:
 
 
 def search(caller: Caller, given: Given) -> Reply:
+    if len(set(given["q"].split())) > limits.SEARCH_WORDS:
+        raise InvalidInput(f"q has over {limits.SEARCH_WORDS} terms. Give fewer.", "too_many_words")
     store = store_of(caller.db)
     return _page(_ranked(store, given, _start(store, given)), given["limit"])
 
