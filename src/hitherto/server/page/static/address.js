@@ -1,0 +1,52 @@
+// The view lives after the # of the address, which a browser never sends to a server.
+
+const PLACE = ["tenant", "scope"];
+const CLOCKS = ["as_of", "as_known"];
+// Browsers limit how often the address may change, and a dragged slider would pass that limit.
+const SETTLE_MS = 150;
+
+const read = () => Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, text]) => text));
+const spell = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, text]) => text))}`;
+const only = (names) => Object.fromEntries(names.map((name) => [name, view[name]]));
+
+export let view = read();
+let draw = () => {};
+let unwritten = null;
+
+export function onChange(listener) {
+  draw = listener;
+  addEventListener("hashchange", () => {
+    clearTimeout(unwritten);
+    unwritten = null;
+    view = read();
+    draw();
+  });
+  addEventListener("click", (event) => event.target.closest("a") && write(), true);
+}
+
+function write() {
+  if (unwritten === null) return;
+  clearTimeout(unwritten);
+  unwritten = null;
+  history.replaceState(null, "", spell(view));
+}
+
+/** Changes part of the view, with no new step for the Back button. */
+export function adjust(changes) {
+  view = { ...view, ...changes };
+  clearTimeout(unwritten);
+  unwritten = setTimeout(write, SETTLE_MS);
+  draw();
+}
+
+/** Opens another view in the same tenant and scope. */
+export function go(fields, { replace = false } = {}) {
+  write();
+  view = { ...only(PLACE), ...fields };
+  history[replace ? "replaceState" : "pushState"](null, "", spell(view));
+  draw();
+}
+
+export const linkTo = (fields) => spell({ ...only(PLACE), ...fields });
+
+export const linkToEntity = (entity) => linkTo({ entity, ...only(CLOCKS) });
