@@ -32,11 +32,14 @@ def record(db: Memory, entity: Entity) -> dict[str, Any]:
     near = [time for time in times if time is not None and time < now + _HORIZON] or [now]
     writes = {entry[KNOWN] for entry in (*entries, *_bearing_on(store, names, entries))}
     own = Counter(entry[RELATION] for entry in entries if entry[ENTITY] in names)
+    pairs = Counter((entity if e[ENTITY] in names else e[ENTITY], e[RELATION]) for e in entries)
+    busiest = max(pairs, key=lambda pair: (pair[0] == entity, pairs[pair]), default=None)
     relations = sorted({entry[RELATION] for entry in entries})
     return {
         "entity": entity,
         "relations": relations,
         "own_relations": [name for name, _ in own.most_common()],
+        "busiest_pair": busiest,
         "writes": [str(Instant(stamp)) for stamp in sorted(writes)],
         "first": str(Instant(min(near))),
         "last": str(Instant(max(near))),

@@ -42,7 +42,7 @@ async function draw() {
 async function make(kind) {
   try {
     const { by, role, tenant, scope } = (session.caller = await call("whoami"));
-    place.textContent = [tenant, scope].filter(Boolean).join(" / ") + (by ? ` · ${by} (${role})` : "");
+    place.textContent = [`Tenant ${tenant}`, scope ? `scope ${scope}` : "common scope", by && `${by} (${role})`].filter(Boolean).join(" · ");
     place.ariaLabel = `Key, tenant and scope: ${place.textContent}`;
     return await kind();
   } catch (error) {
@@ -78,6 +78,7 @@ ask.addEventListener("submit", (event) => {
   if (question.value.trim()) go({ ask: question.value.trim(), as_known: view.as_known });
 });
 place.addEventListener("click", choosePlace);
+addEventListener("hashchange", () => clearTimeout(typing));
 addEventListener("keydown", (event) => {
   if (event.key !== "/" || event.ctrlKey || event.metaKey || event.target.matches("input:not([type=range]), textarea, select")) return;
   event.preventDefault();

@@ -37,7 +37,9 @@ export async function entityView() {
   function update() {
     if (!node.isConnected) return;
     load({ entity, as_known: view.as_known || null, containing: view.only || null });
-    const asOf = parse(view.as_of || record.now);
+    // Now is never before the latest write, which may have come since the view was opened.
+    const now = known && parse(known.as_known) > parse(record.now) ? known.as_known : record.now;
+    const asOf = parse(view.as_of || now);
     clocks.update(asOf, known);
     if (drawn.asOf !== asOf || drawn.known !== known) timeline.update(asOf, asOf === null ? null : known);
     drawn = { asOf, known };

@@ -5,7 +5,7 @@ import { follower } from "./api.js";
 import { clip, count, el, failure, fill, note, svg } from "./dom.js";
 import { called } from "./rows.js";
 
-const ROW = 34, COLUMNS = [0, 66, 290], NAME_ROOM = 150, NAME_LETTERS = 22;
+const ROW = 36, COLUMNS = [0, 64, 296], NAME_ROOM = 156, NAME_LETTERS = 24;
 
 export function graphPanel({ record, hueOf }) {
   const body = el("div", { class: "scroll" });
@@ -36,27 +36,32 @@ function drawing({ hops, edges, labels, left_out }, hueOf) {
 
   const curve = (from, to, attributes) => {
     // A line leaves a named node from beyond its name.
-    const start = from.x + (from.hop === 1 && from.side === to.side ? from.side * NAME_ROOM : 0), middle = (start + to.x) / 2;
-    return svg("path", { d: `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`, ...attributes });
+    const start = from.x + (from.hop === 1 && from.side === to.side ? from.side * NAME_ROOM : 0);
+    const end = to.x - to.side * 20, middle = (start + end) / 2;
+    return svg("path", { d: `M${start} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${end} ${to.y}H${to.x}`, ...attributes });
   };
   const others = edges.map(([from, , to]) => [nodes.get(from), nodes.get(to)].sort((a, b) => a?.hop - b?.hop))
     .filter(([near, far]) => near?.side && far?.side && far.parent !== near && near !== far);
   const label = (each) => {
     const text = { x: each.x + each.side * 10, "text-anchor": each.side > 0 ? "start" : "end" };
     const relations = [...new Set(each.links.map(({ relation }) => called(labels, relation)))].join(", ");
-    const ways = new Set(each.links.map(({ outward }) => (outward === each.side > 0 ? "→" : "←")));
-    const way = ways.size > 1 ? "↔" : [...ways][0];
+    const arrow = (outward) => {
+      const [tip, tail] = (outward ? [6, 13] : [21, 14]).map((gap) => each.x - each.side * gap);
+      return svg("path", { class: "arrow", d: `M${tip} ${each.y}L${tail} ${each.y - 4}V${each.y + 4}Z` });
+    };
     return svg("a", { href: linkToEntity(each.name), class: hueOf(each.links[0].relation), "data-key": each.name, "aria-label": `${called(labels, each.name)} (${relations})` },
       svg("title", null, called(labels, each.name)),
       svg("circle", { cx: each.x, cy: each.y, r: 5 }),
+      [...new Set(each.links.map(({ outward }) => outward))].map(arrow),
       svg("text", { ...text, y: each.y }, clip(called(labels, each.name), NAME_LETTERS)),
-      svg("text", { ...text, y: each.y + 12, class: "tick" }, each.side > 0 ? `${way} ${clip(relations, 22)}` : `${clip(relations, 22)} ${way}`));
+      svg("text", { ...text, y: each.y + 12, class: "tick" }, clip(relations, NAME_LETTERS)));
   };
   return [
     svg("svg", { viewBox: `${-half} ${-height / 2} ${2 * half} ${height}`, style: { maxWidth: `${2.2 * half}px` } },
       others.map(([near, far]) => curve(near, far, { class: "across" })),
       placed.map((each) => curve(each.parent, each, { class: hueOf(each.links[0].relation) })),
-      svg("circle", { class: "centre", r: 9 }, svg("title", null, called(labels, root.name))),
+      svg("circle", { class: "centre", r: 16 }, svg("title", null, called(labels, root.name))),
+      svg("text", { class: "initials", y: 4, "text-anchor": "middle" }, called(labels, root.name).split(/\s+/).slice(0, 2).map((word) => [...word][0])),
       placed.map(label)),
     left_out > 0 && note(`${count(left_out, "more neighbour is", "more neighbours are")} not drawn. Each entity's timeline has its own.`),
   ];

@@ -6,7 +6,7 @@ import { clip, count, el, failure, fill, note, svg } from "./dom.js";
 import { called, hue } from "./rows.js";
 import { bounds, parse, period, shown } from "./time.js";
 
-const WIDTH = 420, LEFT = 72, TOP = 20, LETTER = 6.2;
+const WIDTH = 420, LEFT = 76, TOP = 20, LETTER = 6.2;
 
 export function plotPanel({ record, scale }) {
   const body = el("div"), whose = el("bdi", { class: "muted" });
@@ -30,18 +30,19 @@ export function plotPanel({ record, scale }) {
     const nameOf = (held) => (held.names ? called(pair.labels, held.value) : held.value);
     const values = [...new Map(bands.flatMap((band) => band.intervals).map((held) => [held.value, nameOf(held)]))];
     const hueOf = (value) => hue(values.findIndex(([each]) => each === value));
-    const height = Math.min(56, Math.max(18, 176 / bands.length)), bottom = TOP + height * bands.length;
+    const height = Math.min(56, Math.max(18, 230 / bands.length)), bottom = TOP + height * bands.length;
     const current = asKnown === null ? -1 : bands.findLastIndex((band) => parse(band.known) <= asKnown);
     const days = bands.map((band) => shown(band.known).replace(/ \d\d:.{5}/, ""));
 
-    const drawBand = ({ known, intervals, lanes }, place) => {
-      const top = TOP + place * height, lane = (height - 3) / lanes;
+    const lanes = Math.max(...bands.map((band) => band.lanes)), lane = (height - 6) / lanes;
+    const drawBand = ({ known, intervals }, place) => {
+      const top = TOP + place * height;
       return svg("g", { class: place === current ? "band current" : "band", onclick: (event) => pick(event, known) },
         svg("rect", { class: "ground", x: 0, y: top, width: WIDTH, height }),
         svg("text", { class: "tick", x: LEFT - 6, y: top + height / 2 + 4, "text-anchor": "end" },
           days[place] === days[place - 1] ? known.split("T")[1].slice(0, 8) : days[place]),
         intervals.map((held) => {
-          const left = Math.min(x(held.start), WIDTH - 2), width = Math.max(2, x(held.end) - left - 1), y = top + 1.5 + held.lane * lane;
+          const left = Math.min(x(held.start), WIDTH - 2), width = Math.max(2, x(held.end) - left - 1), y = top + 3 + held.lane * lane;
           return svg("g", { class: hueOf(held.value) },
             svg("title", null, `${nameOf(held)}, ${period(held)}, as known at ${shown(known)}`),
             svg("rect", { class: "held", x: left, y, width, height: Math.max(1, lane - (lanes > 1 ? 1 : 0)), rx: 2 }),
@@ -52,7 +53,7 @@ export function plotPanel({ record, scale }) {
     fill(body,
       svg("svg", { viewBox: `0 0 ${WIDTH + 6} ${bottom + 4}`, role: "img", "aria-label": `${count(values.length, "value")} over world time, after each of ${count(bands.length, "write")}` },
         svg("text", { class: "tick as-known", x: LEFT - 6, y: 11, "text-anchor": "end" }, "known ↓"),
-        scale.ticks(4).filter(({ share }) => share > 0.06 && share < 0.94).map(({ share, text }) => svg("text", { class: "tick", x: LEFT + share * (WIDTH - LEFT), y: 11, "text-anchor": "middle" }, text)),
+        scale.ticks(6).filter(({ share }) => share > 0.06 && share < 0.94).map(({ share, text }) => svg("text", { class: "tick", x: LEFT + share * (WIDTH - LEFT), y: 11, "text-anchor": "middle" }, text)),
         bands.map(drawBand),
         current >= 0 && svg("rect", { class: "known-mark", x: 1, y: TOP + current * height, width: WIDTH, height, rx: 3 }),
         asOf !== null && svg("line", { class: "world-mark", x1: x(asOf), x2: x(asOf), y1: TOP - 4, y2: bottom + 3 }),
@@ -71,15 +72,13 @@ export function plotPanel({ record, scale }) {
 
   function update(instant, known) {
     [asOf, asKnown] = [instant, known && parse(known.as_known)];
-    const relation = view.relation || record.own_relations[0];
-    choice.hidden = !relation;
-    if (!relation) return fill(body, note("Click a fact's bar to plot its pair."));
+    const [subject, relation] = view.relation ? [view.subject || record.entity, view.relation] : record.busiest_pair;
     const names = [...new Set([...record.own_relations, relation])];
     if (offered !== names.join("\n")) fill(choice, names.map((value) => el("option", { value }, called(record.labels, value))));
     offered = names.join("\n");
     choice.value = relation;
-    whose.textContent = view.subject ? called(known?.labels ?? {}, view.subject) : "";
-    load({ entity: view.subject || record.entity, relation, near: view.near || null });
+    whose.textContent = subject === record.entity ? "" : called({ ...record.labels, ...known?.labels }, subject);
+    load({ entity: subject, relation, near: view.near || null });
     draw();
   }
   return { node, update };

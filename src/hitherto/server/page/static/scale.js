@@ -30,13 +30,15 @@ export function scaleOf(record) {
     stop: (step) => spell(unit.at(low + step)),
     stepOf: (time) => Math.round(share(time) * (high - low)),
     ticks(most) {
-      const every = unit.tickEvery.find((each) => (high - low) / each <= most) ?? unit.tickEvery.at(-1);
+      const room = unit === UNITS[0] ? most : most * 0.75;
+      const every = unit.tickEvery.find((each) => (high - low) / each <= room) ?? unit.tickEvery.at(-1);
       const ticks = [];
       // The year that is numbered -99 is 100 BCE.
       for (let n = Math.ceil(low / every) * every; n <= high; n += every) {
         const time = unit.at(unit === UNITS[0] && n <= 0 && every > 1 ? n + 1 : n), text = shown(spell(time));
         const clock = / (\d\d:\d\d)(:\d\d)/.exec(text);
-        ticks.push({ share: share(time), text: clock ? clock[1] + (unit.length === SECOND ? clock[2] : "") : text });
+        const date = unit === UNITS[1] ? text.replace(/(-\d\d)-01/, "$1") : text;
+        ticks.push({ share: share(time), text: clock ? clock[1] + (unit.length === SECOND ? clock[2] : "") : date });
       }
       return ticks.filter((tick) => tick.share > 0.02 && tick.share < 0.98);
     },

@@ -7,7 +7,11 @@ import { EVER, NEVER, parse, shown, spell } from "./time.js";
 const UNREADABLE = "Write a date as 1952, 1952-03-14, 1952-03-14 09:30 or 44 BCE.";
 
 function clock({ name, title, reset, steps, stop, move, what }) {
-  const set = (text) => adjust({ [name]: text });
+  let written;
+  function set(text) {
+    written = null;
+    adjust({ [name]: text });
+  }
   const slider = el("input", { type: "range", min: 0, max: steps, "aria-label": title, oninput: () => set(stop(+slider.value)) });
   const caption = el("small");
   const typed = el("input", {
@@ -30,7 +34,6 @@ function clock({ name, title, reset, steps, stop, move, what }) {
       button("‹", () => move(-1), { "aria-label": `Previous ${what}`, title: `Previous ${what}` }),
       button("›", () => move(1), { "aria-label": `Next ${what}`, title: `Next ${what}` }),
       button(reset, () => set(""))));
-  let written;
   function show(step, words) {
     const text = view[name] ?? "";
     if (written !== text) {
@@ -69,7 +72,7 @@ export function sliders({ record, scale }) {
     [asOf, intervals] = [instant, known?.intervals ?? []];
     const stop = stops.indexOf(view.as_known ?? ""), echoed = known && parse(known.as_known);
     write = stop >= 0 ? stop : known ? stamps.findLastIndex((stamp) => stamp <= echoed) + 1 : write;
-    asKnown.show(write, write ? `What the store had learned by write ${write.toLocaleString("en")} of ${writes.length.toLocaleString("en")}, ${shown(writes[write - 1])}` : "Before the store had learned any of this");
+    asKnown.show(write, write ? `Learned by write ${write.toLocaleString("en")} of ${writes.length.toLocaleString("en")}, at ${shown(writes[write - 1])}` : "Before the store had learned any of this");
     world.show(asOf === null ? null : scale.stepOf(asOf), "What was so in the world");
   }
   const axis = el("div", { class: "axis line", "aria-hidden": "true" },
