@@ -1,5 +1,6 @@
 """From a row back to where it came from."""
 
+from pathlib import PurePosixPath
 from typing import Annotated, Any
 
 from hitherto.api import Memory
@@ -12,6 +13,9 @@ from hitherto.model.row import Row
 from hitherto.operations.table import Help
 from hitherto.server.page.naming import keys_of, labels
 from hitherto.store.mistakes import entries_of
+from hitherto.text.outline import outline
+from hitherto.text.tokenizer import tokens
+from hitherto.text.triples import triples_in
 
 _AROUND = 400
 
@@ -42,20 +46,23 @@ def _in_turn(db: Memory, row: Row) -> dict[str, Any] | None:
 
 
 def _in_document(db: Memory, row: Row) -> dict[str, Any] | None:
-    if not (row.source.startswith(SOURCE_PREFIX) and row.origin) or row.at.unknown:
+    """A fact outlives the moves of its line, so the line is not stored but found again."""
+    if not row.source.startswith(SOURCE_PREFIX) or row.at.unknown:
         return None
-    key, place = row.source.removeprefix(SOURCE_PREFIX), row.origin.line - 1
+    key = row.source.removeprefix(SOURCE_PREFIX)
     try:
         document = db.document(key, as_of=row.at, as_known=row.known)
     except NotFound:
         return None
-    lines = document.text.split("\n")
-    if not 0 <= place < len(lines):
-        return None
-    start = sum(len(line) + 1 for line in lines[:place])
-    return {"document": key, "at": str(document.at)} | _quoted(
-        document.text, start, start + len(lines[place])
-    )
+    found = outline(document.text)
+    for triple in triples_in(found, PurePosixPath(key).stem or key, prose_links=True):
+        stated = triple.subject, triple.predicate, triple.object
+        if list(map(tokens, stated)) == list(map(tokens, (row.entity, row.relation, row.value))):
+            lines = [line.rstrip("\r\n") for line in found.lines]
+            start = sum(len(line) + 1 for line in lines[: triple.line - 1])
+            quoted = _quoted("\n".join(lines), start, start + len(lines[triple.line - 1]))
+            return {"file": key, "line": triple.line, "at": str(document.at)} | quoted
+    return None
 
 
 def _quoted(text: str, start: int, end: int) -> dict[str, str]:

@@ -46,7 +46,8 @@ function describe({ row, acts, withdrawn, words, labels }) {
 }
 
 function origin(row, words) {
-  const line = row.origin && [el("code", null, row.origin.file), `, line ${row.origin.line}`];
+  const place = words?.file ? words : row.origin;
+  const line = place && [el("code", null, place.file), `, line ${place.line}`];
   if (!words) return el("p", { class: "origin" }, line || ["It was written directly, with the source ", el("code", null, row.source), "."]);
   return el("figure", { class: "origin" },
     el("blockquote", null, words.before, el("mark", null, words.quote), words.after),
