@@ -107,6 +107,7 @@ def test_einstein_is_found_in_yago_and_each_slider_changes_his_facts(shared, sto
     line = store.resolve("Albert Einstein", "worksAt", as_of="1913").held[0].origin.line
     expect(page.locator(".origin")).to_contain_text(f"yago11k.tsv, line {line}")
     page.keyboard.press("Escape")
+    expect(page).not_to_have_url(re.compile("fact=|as_known="))
 
     page.get_by_label("Question").fill("Where did Albert Einstein work in 1913?")
     page.keyboard.press("Enter")
@@ -171,6 +172,7 @@ def test_the_keyboard_alone_leads_from_a_search_to_a_source_and_back(store, page
     expect(page.get_by_role("dialog")).to_contain_text("written directly")
     page.keyboard.press("Escape")
     expect(source_of(page, "Porto")).to_be_focused()
+    expect(page).not_to_have_url(re.compile("fact="))
     page.go_back()
     expect(page.get_by_label("Search", exact=True)).to_have_value("mir")
 
@@ -180,7 +182,7 @@ def test_a_correction_waits_for_its_confirmation_and_the_old_belief_stays_in_rea
     visit(entity="mira")
     source_of(page, "Gent").click()
     button(page, "Correct…").click()
-    page.get_by_label("Value").fill("Ghent")
+    page.get_by_role("textbox", name="Value").fill("Ghent")
     page.get_by_label("From").fill("soon")
     button(page, "Review").click()
     button(page, "Correct").click()

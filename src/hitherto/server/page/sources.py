@@ -58,7 +58,7 @@ def _in_document(db: Memory, row: Row) -> dict[str, Any] | None:
     for triple in triples_in(found, PurePosixPath(key).stem or key, prose_links=True):
         stated = triple.subject, triple.predicate, triple.object
         if list(map(tokens, stated)) == list(map(tokens, (row.entity, row.relation, row.value))):
-            lines = [line.rstrip("\r\n") for line in found.lines]
+            lines = found.lines
             start = sum(len(line) + 1 for line in lines[: triple.line - 1])
             quoted = _quoted("\n".join(lines), start, start + len(lines[triple.line - 1]))
             return {"file": key, "line": triple.line, "at": str(document.at)} | quoted

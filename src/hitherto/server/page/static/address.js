@@ -15,9 +15,12 @@ let unwritten = null;
 
 export function onChange(listener) {
   draw = listener;
-  addEventListener("hashchange", () => {
+  // This comes before hashchange, and so before a late write could overwrite the new address.
+  addEventListener("popstate", () => {
     clearTimeout(unwritten);
     unwritten = null;
+  });
+  addEventListener("hashchange", () => {
     view = read();
     draw();
   });

@@ -14,13 +14,15 @@ import { startView } from "./start.js";
 
 const [main, search, ask, place, home, notice] = ["main", "search", "ask", "place", "home", "notice"].map((id) => document.getElementById(id));
 const [words, question] = [search, ask].map((each) => each.querySelector("input"));
-let open = {};
+let open = {}, typed = {};
 
 async function draw() {
   const kind = view.entity ? entityView : view.ask ? askView : view.q ? searchView : startView;
   const identity = JSON.stringify([kind.name, view.entity, view.tenant, view.scope, session.changes].map((part) => part || ""));
-  if (document.activeElement !== words) words.value = view.q ?? "";
-  if (document.activeElement !== question) question.value = view.ask ?? "";
+  // What is being typed is left alone.
+  if (view.q !== typed.q && (view.q ?? "") !== words.value.trim()) words.value = view.q ?? "";
+  if (view.ask !== typed.ask) question.value = view.ask ?? "";
+  typed = view;
   if (open.identity !== identity) {
     const opening = (open = { identity, first: !open.identity });
     const stayed = session.takeNews(notice);
