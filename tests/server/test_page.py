@@ -222,7 +222,7 @@ def test_an_erasure_shows_its_dry_run_first_and_a_hold_stops_it(store, page, vis
     assert store.resolve("ada", "phone").values == ["07700 900123"]
     button(page, "Erase…").click()
     button(page, "Erase for good").click()
-    expect(page.locator("#notice")).to_contain_text("1 row and 0 messages deleted; 1 row")
+    expect(page.locator("#notice")).to_contain_text("1 row deleted, and 1 row masked")
     assert [row.value for row in store.log()] == ["Ask █ first"]
     assert "entity" not in page.url
 

@@ -15,7 +15,7 @@ from hitherto import limits
 from hitherto.access import Gate
 from hitherto.api import Memory
 from hitherto.api.core import store_of
-from hitherto.server import files, operations, python_client, status, wire
+from hitherto.server import files, operations, page, python_client, status, wire
 from hitherto.server.observing import Metrics, Observed
 from hitherto.server.problems import problem
 from hitherto.server.routes import Routes
@@ -59,6 +59,7 @@ def create_app(
     wire.add_routes(routes)
     files.add_routes(routes)
     python_client.add_routes(routes)
+    page.add_routes(routes)
     return app
 
 

@@ -5,8 +5,10 @@ const CLOCKS = ["as_of", "as_known"];
 // Browsers limit how often the address may change, and a dragged slider would pass that limit.
 const SETTLE_MS = 150;
 
-const read = () => Object.fromEntries([...new URLSearchParams(location.hash.slice(1))].filter(([, text]) => text));
-const spell = (fields) => `#${new URLSearchParams(Object.entries(fields).filter(([, text]) => text))}`;
+// A view has no empty field, so it is the same whether it was reached by a click or read from the address.
+const given = (fields) => Object.fromEntries(Object.entries(fields).filter(([, text]) => text));
+const read = () => given(Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+const spell = (fields) => `#${new URLSearchParams(given(fields))}`;
 const only = (names) => Object.fromEntries(names.map((name) => [name, view[name]]));
 
 export let view = read();
@@ -36,7 +38,7 @@ function write() {
 
 /** Changes part of the view, with no new step for the Back button. */
 export function adjust(changes) {
-  view = { ...view, ...changes };
+  view = given({ ...view, ...changes });
   clearTimeout(unwritten);
   unwritten = setTimeout(write, SETTLE_MS);
   draw();
@@ -45,7 +47,7 @@ export function adjust(changes) {
 /** Opens another view in the same tenant and scope. */
 export function go(fields, { replace = false } = {}) {
   write();
-  view = { ...only(PLACE), ...fields };
+  view = given({ ...only(PLACE), ...fields });
   history[replace ? "replaceState" : "pushState"](null, "", spell(view));
   draw();
 }

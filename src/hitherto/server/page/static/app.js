@@ -18,7 +18,7 @@ let open = {}, typed = {};
 
 async function draw() {
   const kind = view.entity ? entityView : view.ask ? askView : view.q ? searchView : startView;
-  const identity = JSON.stringify([kind.name, view.entity, view.tenant, view.scope, session.changes].map((part) => part || ""));
+  const identity = JSON.stringify([kind.name, view.entity, view.tenant, view.scope, session.changes]);
   // What is being typed is left alone.
   if (view.q !== typed.q && (view.q ?? "") !== words.value.trim()) words.value = view.q ?? "";
   if (view.ask !== typed.ask) question.value = view.ask ?? "";

@@ -36,7 +36,7 @@ export async function entityView() {
 
   function update() {
     if (!node.isConnected) return;
-    load({ entity, as_known: view.as_known || null, containing: view.only || null });
+    load({ entity, as_known: view.as_known, containing: view.only });
     // Now is never before the latest write, which may have come since the view was opened.
     const now = known && parse(known.as_known) > parse(record.now) ? known.as_known : record.now;
     const asOf = parse(view.as_of || now);

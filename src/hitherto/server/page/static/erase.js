@@ -6,8 +6,8 @@ import { button, clip, count, el, failure, note } from "./dom.js";
 import { actions, closeModal, confirm, openModal } from "./modal.js";
 import { session } from "./session.js";
 
-const tally = (receipt) =>
-  `${count(receipt.rows, "row")} and ${count(receipt.turns, "message")} deleted; ${count(receipt.rows_masked, "row")} and ${count(receipt.turns_masked, "message")} masked`;
+const both = (rows, turns) => [rows && count(rows, "row"), turns && count(turns, "message")].filter(Boolean).join(" and ") || "nothing";
+const tally = (receipt, verb) => `${both(receipt.rows, receipt.turns)} ${verb}deleted, and ${both(receipt.rows_masked, receipt.turns_masked)} masked`;
 
 export async function erase(target, name) {
   const title = `Erase ${clip(name, 60)}?`, waiting = note("Finding what would go…");
@@ -20,7 +20,7 @@ export async function erase(target, name) {
   confirm({
     title, verb: "Erase for good", danger: true,
     body: [
-      el("p", null, el("b", null, "Dry run: "), `${tally(trial)}.`),
+      el("p", null, el("b", null, "Dry run: "), `${tally(trial, "would be ")}.`),
       trial.names.length > 0 && note(`It looks for: ${trial.names.join(", ")}`),
       el("pre", { class: "preview", tabindex: 0, role: "group", "aria-label": "What would change" }, trial.preview.join("\n"),
         changes > trial.preview.length && `\n… and ${count(changes - trial.preview.length, "other")}`),
@@ -31,7 +31,7 @@ export async function erase(target, name) {
       const receipt = await call("erase", target);
       const unscrubbed = receipt.scrubbed ? [] : ["The file may hold its bytes until the next erasure or round of work."];
       // The address holds the name, so it is replaced and not left for the Back button.
-      session.changed([`Erased: ${tally(receipt)}.`, ...receipt.notes, ...unscrubbed].join(" "), () => go({}, { replace: true }));
+      session.changed([`Erased: ${tally(receipt, "")}.`, ...receipt.notes, ...unscrubbed].join(" "), () => go({}, { replace: true }));
     },
   });
 }

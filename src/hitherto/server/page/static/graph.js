@@ -16,7 +16,7 @@ export function graphPanel({ record, hueOf }) {
 
   function update() {
     far.checked = Boolean(view.far);
-    load({ entity: record.entity, as_of: view.as_of || null, as_known: view.as_known || null, far: far.checked });
+    load({ entity: record.entity, as_of: view.as_of, as_known: view.as_known, far: far.checked });
   }
   return { node, update };
 }

@@ -78,7 +78,7 @@ export function plotPanel({ record, scale }) {
     offered = names.join("\n");
     choice.value = relation;
     whose.textContent = subject === record.entity ? "" : called({ ...record.labels, ...known?.labels }, subject);
-    load({ entity: subject, relation, near: view.near || null });
+    load({ entity: subject, relation, near: view.near });
     draw();
   }
   return { node, update };

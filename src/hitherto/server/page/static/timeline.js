@@ -45,7 +45,7 @@ export function timelinePanel({ scale, hueOf }) {
     const gap = (held) => Number(asOf < held.start ? held.start - asOf : asOf < held.end ? asOf - held.start : asOf - held.end);
     const kept = all.length > most && new Set(all.toSorted((a, b) => holds(b) - holds(a) || gap(a) - gap(b)).slice(0, most));
     return el("section", { class: `group ${hueOf(relation)}` },
-      el("h3", null, el("bdi", null, called(known.labels, relation)), inbound && el("span", { class: "way" }, "← said of others"),
+      el("h3", null, el("bdi", null, called(known.labels, relation)), inbound && el("span", { class: "way" }, "← pointing here"),
         el("small", null, `${holding.length.toLocaleString("en")} of ${all.length.toLocaleString("en")}`)),
       el("ul", null, (kept ? all.filter((held) => kept.has(held)) : all).map(line)),
       more(key, most, all.length - most, "other"));
