@@ -40,7 +40,7 @@ class Briefs:
         self._view, self._hits = view, _hits(view, question)
         self.briefs: list[list[Line]] = []
         self.clipped = False
-        room, last = 0, None
+        room, last = 0, -1
         for line in self._lines(found.communities):
             # Its number and the end of the line count too.
             size = len(line.text.encode()) + 6

@@ -16,7 +16,7 @@ from hitherto.server.wire import bounds, fields, listings, reads
 from hitherto.server.wire.fields import Field, Given
 from hitherto.server.wire.replies import Reply, unless_empty
 
-SCHEMA_TEXT = files(__package__).joinpath("schema.graphql").read_text(encoding="utf-8")
+SCHEMA_TEXT = files("hitherto.server.wire").joinpath("schema.graphql").read_text(encoding="utf-8")
 
 _IN_REST = {"asOf": "as_of", "asKnown": "as_known"}
 # What REST leaves out when it is empty, and GraphQL must give.

@@ -31,7 +31,7 @@ def extract(caller: Caller, given: Given) -> Reply:
     admission, now = Admission(store.clock, source=given["source"]), store.clock()
     accepted, refused = [], []
     for triple in _triples(given):
-        listed = {"subject": triple.subject, "predicate": triple.predicate, "object": triple.object}
+        listed: Reply = {"subject": triple.subject, "predicate": triple.predicate, "object": triple.object}
         listed |= {**unless_empty(names=triple.names), "section": triple.section}
         try:
             admission.admit(_stated(triple, given), now)
