@@ -21,7 +21,8 @@ export function scaleOf(record) {
   const unit = UNITS.find(({ length }) => last - first >= FEWEST_STOPS * length) ?? UNITS.at(-1);
   const margin = Math.max(2, Math.ceil((unit.count(last) - unit.count(first)) / 16));
   const low = Math.max(unit.count(first) - margin, unit.count(utc(-9999)));
-  const high = Math.min(unit.count(last) + margin, unit.count(utc(9999)));
+  // The newest fact often has no end, and needs room to be seen.
+  const high = Math.min(unit.count(last) + (last < now ? 3 : 1) * margin, unit.count(utc(9999)));
   const start = unit.at(low), width = Number(unit.at(high) - start);
   const share = (time) => Math.min(1, Math.max(0, Number(time - start) / width));
   return {
