@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 import hitherto
-from benchmarks.ask import answers, cron
+from benchmarks.ask import answers, cron, small
 
 HERE = Path(__file__).parent
 
@@ -12,16 +12,22 @@ HERE = Path(__file__).parent
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds graphs/ and cronquestions/")
-    parser.add_argument("--lane", choices=["cron", "yago", "all"], default="all")
+    parser.add_argument("--lane", choices=["cron", "yago", "small", "all"], default="all")
     parser.add_argument("--half", choices=["dev", "test"], default="dev", help="tune on dev only")
     parser.add_argument("--step", type=int, default=1, help="take each Nth of CronQuestions' questions")
     parser.add_argument("--misses", action="store_true", help="list what went wrong")
     parser.add_argument("--cache", type=Path, default=Path.home() / ".cache" / "hitherto-bench" / "ask")
     given = parser.parse_args()
     given.cache.mkdir(parents=True, exist_ok=True)
-    if given.lane != "cron":
+    if given.lane in ("small", "all"):
+        found = list(small.outcomes(embedded=True))
+        print(f"three small graphs, {answers.tally(found)}")
+        for each in found:
+            if given.misses and each.verdict != "right":
+                print(each)
+    if given.lane in ("yago", "all"):
         _yago(given.data, given.half, given.misses)
-    if given.lane != "yago":
+    if given.lane in ("cron", "all"):
         report, db = cron.run(given.data, given.cache, given.half, given.step)
         with db:
             print(

@@ -104,10 +104,12 @@ class Report:
             f"plan equals the annotation's, given ids: {share('plan', 'ids')}",
             f"  differ only in giving the start of the last term, and not its end: {counts['start']}",
             f"  differ, with no warning: {counts['silent']}",
-            f"entities linked right from words: {share('linked', 'words')}",
-            f"  ties between equal labels, with the right one among the readings: {counts['tie']}",
+            f"entities linked right from words: {share('linked', 'untied')}",
+            f"  of those, with a warning: {counts['linked, warned']}",
+            f"  apart: ties between equal labels, with the right one among the readings: {counts['tie']}",
             f"  where the question has each label's words: {share('linked as labelled', 'labelled')}",
             f"  linked to something else, with no warning: {counts['mislinked']}",
+            f"  linked to something else, with a warning: {counts['mislinked, warned']}",
             f"right answers on Wikidata12k, from words: {share('hit', 'answerable')}",
             f"  by the annotated plan: {share('annotated hit', 'answerable')}",
             f"  where the question has each label's words: {share('plain hit', 'plain')}",
@@ -182,7 +184,9 @@ def _link(question: Question, db: hitherto.Memory, labels: dict[str, str], repor
     tie = wanted in rivals and names.count(names[rivals.index(wanted)]) > 1
     labelled = _is_labelled(question, labels)
     report.counts.update(
-        {"words": 1, "linked": linked, "tie": tie, "labelled": labelled,
+        {"untied": not tie, "linked": linked, "tie": tie, "labelled": labelled and not tie,
+         "linked, warned": linked and bool(reply.warnings),
+         "mislinked, warned": not linked and reply.understood and bool(reply.warnings),
          "linked as labelled": linked and labelled,
          "mislinked": not linked and reply.understood and not reply.warnings}
     )  # fmt: skip

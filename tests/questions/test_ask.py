@@ -319,3 +319,95 @@ def test_a_remote_store_takes_labels_and_gives_the_same_reply(db, tmp_path):
             reply = remote.ask(question)
             assert reply.values
             assert reply.to_json() == db.ask(question).to_json()
+
+
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [
+        ("Bob Kavanagh", "Robert Kavanagh"),
+        ("Mr Kavanagh", "Robert Kavanagh"),
+        ("Kavanagh R. J.", "Robert John Kavanagh"),
+        ("Stephen Owen Lind", "S. O. Lind"),
+        ("the Danish Ferry Board", "Ferry Board of Denmark"),
+        ("Harbour Football Club", "Harbour F.C."),
+        ("the Second Harbour Trust", "Harbour Trust II"),
+        ("NHT2", "North Harbour Trust II"),
+    ],
+)
+def test_another_form_of_a_name_is_read_with_a_warning_that_names_it(db, said, stored):
+    db.add([edge(stored, "owns", "Larch"), edge("Ann Berry", "owns", "Calico")])
+    reply = db.ask(f"What does {said} own?")
+    assert reply.values == ["Larch"]
+    assert repr(stored) in reply.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("said", "stored"),
+    [
+        ("Pennine Dye Works", "Kirkstall Dye Works"),
+        ("Harbour Trust III", "Harbour Trust II"),
+        ("the Deputy Harbour Master", "Harbour Master"),
+        ("the Bank of Austria", "Bank of Australia"),
+        ("Acme Robotics", "Acme"),
+    ],
+)
+def test_a_name_with_another_word_in_it_is_someone_else(db, said, stored):
+    db.add([edge(stored, "owns", "Larch")])
+    assert db.ask(f"What does {said} own?").status == "not_understood"
+
+
+def test_a_changed_name_is_found_only_through_a_fact_that_the_question_implies(db):
+    db.add([edge("Ines Vance", "works_at", "Larch", "2015"), edge("Ines Roth", "works_at", "Calico")])
+    reply = db.ask("When did Ines Moreau join Larch?")
+    assert reply.values == ["2015"]
+    assert "'Ines Vance', which has such a fact" in reply.warnings[0]
+    assert not db.ask("Does Ines Moreau work at Larch?").understood
+    assert "The nearest is 'Ines" in db.ask("Where does Ines Moreau work?").note
+    assert db.ask("When did Ines Roth join Larch?").status == "nothing_known"
+
+
+def test_an_unknown_event_is_placed_by_the_year_in_its_name(firms):
+    reply = firms.ask("Who was CEO of Acme during Lisbon Expo 2016?")
+    assert reply.values == ["Ada Okafor"]
+    assert reply.warnings == ["The store knows no 'Lisbon Expo 2016', so only its year was read."]
+
+
+def test_the_stores_own_dates_for_a_period_beat_the_calendars(db):
+    db.add([edge("Acme", "ceo", "Ada", "2020", "2024-09"), edge("Acme", "ceo", "Bo", "2024-10")])
+    assert db.ask("Who was CEO of Acme in Q3 2024?").values == ["Ada"]
+    db.add([edge("Q3 2024", "event", "fiscal quarter", "2024-10", "2024-12")])
+    assert db.ask("Who was CEO of Acme in Q3 2024?").values == ["Bo"]
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    cases("""
+        Who was CEO of Acme at the start of the strike? = Ada
+        Who was CEO of Acme when the strike ended? = Bo
+        Who replaced Ada at Acme? = Bo
+        What year marked the end of Ada's time as CEO of Acme? = 2018
+        Where did Cy begin her career as an employee? = Larch
+        Which employer did Cy move to from Larch? = Acme
+        Who is the CEO of the company that Cy works for? = Bo
+        How many CPUs does Acme have? = 16
+        What is Cy's favorite color? = green
+    """),
+)
+def test_the_bounds_and_steps_that_a_question_speaks_of_are_kept(db, question, values):
+    db.add([edge("Acme", "ceo", "Ada", "2010", "2018"), edge("Acme", "ceo", "Bo", "2019")])
+    db.add([edge("Cy", "works_at", "Larch", "2001", "2005"), edge("Cy", "works_at", "Acme", "2006")])
+    db.add([edge("strike", "event", "dispute", "2017", "2020"), edge("Acme", "cpuCount", "16")])
+    db.add([edge("Cy", "favourite_colour", "green")])
+    assert set(db.ask(question).values) == values
+
+
+def test_the_start_of_the_last_term_comes_with_its_end(db):
+    db.add(
+        [edge("Ada", "position", "mayor", "2001", "2005"), edge("Ada", "position", "mayor", "2010", "2014")]
+    )
+    reply = db.ask("When did Ada last become mayor?")
+    assert (reply.values, reply.note) == (["2010"], "That term ran through 2014.")
+
+
+def test_a_relative_who_is_not_known_is_not_taken_for_the_speaker(chat):
+    assert not chat.ask("Where does my brother live?").understood

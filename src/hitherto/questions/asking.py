@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-from hitherto import limits
+from hitherto import limits, plans
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.instant import Instant, When
 from hitherto.model.row import Row
@@ -16,7 +16,7 @@ from hitherto.providers.models import Embedder
 from hitherto.questions.asked import Asked, Reading
 from hitherto.questions.english.moments import knowledge_time
 from hitherto.questions.english.names import Names
-from hitherto.questions.english.reading import Parse, parses_of
+from hitherto.questions.english.reading import UNKNOWN, Parse, parses_of
 from hitherto.questions.english.relations import Relations
 from hitherto.questions.english.words import plainly
 from hitherto.questions.stored import PlanAnswer, StoredReads
@@ -82,10 +82,10 @@ def _reply(question: str, parses: list[Parse], reason: str, reads: StoredReads, 
     tried = [(parse, reads.answer(parse.draft.plan)) for parse in reversed(distinct.values())]
     tried.sort(key=lambda each: -round(each[0].draft.score, 6))
     if not sound:
-        if parses and not reason.startswith("The store knows no"):
+        if parses and parses[0].draft.unread and not reason.startswith(UNKNOWN):
             unread = ", ".join(repr(word.text) for word in parses[0].draft.unread)
             reason = f"No plan fits all its words. The nearest leaves out {unread}."
-        near = [] if reason.startswith("The store knows no") else [each for each in tried if each[1].values]
+        near = [] if reason.startswith(UNKNOWN) else [each for each in tried if each[1].values]
         return _unsure(question, "not_understood", reason, near, reads, names)
     # Of rivals, one that has something to say is likelier meant than one that has not.
     telling = [each for each in tried if each[1].values and each[1].values not in (["no"], ["0"])]
@@ -103,9 +103,17 @@ def _reply(question: str, parses: list[Parse], reason: str, reads: StoredReads, 
         warnings.append(f"It may also be about {', '.join(_subjects(others, names))}, which gives no answer.")
     reply = answered(question, found, names, warnings, parse.steps, parse.rows)
     values = _years(reply.values) if parse.draft.in_years else reply.values
+    if isinstance(plan := found.plan, plans.When) and (plan.pick, plan.edge) == ("last", "start") and values:
+        reply = replace(reply, note=reply.note or _end_of_term(found.intervals))
     if parse.draft.denial:
         values, reply = ["no"], replace(reply, note="It was denied.")
     return replace(reply, values=values, readings=_readings([telling[0], *others], names) if others else [])
+
+
+def _end_of_term(rows: Sequence[Row]) -> str:
+    """Who asks when the last term began may be after the whole of it."""
+    ends = [row.through for row in rows if row.through is not None]
+    return f"That term ran through {max(ends)}." if len(ends) == len(rows) else "That term has no known end."
 
 
 def answered(
@@ -183,8 +191,8 @@ def _labels(keys: Iterable[str], names: Names) -> dict[str, str]:
     return {key: label for key in set(keys) if (label := names.label(key)) and label != key}
 
 
-def _in_words(plans: Sequence[Plan], names: Names) -> str:
-    return "; then ".join(str(_labelled(plan, names)) for plan in plans)
+def _in_words(steps: Sequence[Plan], names: Names) -> str:
+    return "; then ".join(str(_labelled(plan, names)) for plan in steps)
 
 
 def _labelled(part: _Part, names: Names) -> _Part:

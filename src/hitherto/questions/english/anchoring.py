@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from hitherto.plans import (
     Anchor,
@@ -37,7 +38,10 @@ class Anchorer:
         if len(clause.mentions) > 2:
             return
         if len(clause.mentions) == 2:
-            yield from (self._held(frame, clause, fact) for fact in reader.links(clause, *clause.mentions))
+            facts = chain(
+                reader.links(clause, *clause.mentions), reader.presupposed(clause, *clause.mentions)
+            )
+            yield from (self._held(frame, clause, fact) for fact in facts)
             return
         if not clause.mentions:
             clause = Clause([own, *clause.items])
@@ -81,7 +85,7 @@ class Anchorer:
             for end in ends
             for row in self._reads.history(main.entity, main.relation, end)
         }
-        for named in self._reader.linked(mention):
+        for named in chain(self._reader.linked(mention), self._reader.likened(mention, values)):
             value = next((each for each in self._names.group(named.entity) if each in values), None)
             if value or self._names.has(named.entity, main.relation, "out" if inward else "in"):
                 subject, object_ = (

@@ -1,14 +1,15 @@
 """The facts that one clause may be speaking of: an entity, a relation, an end of it, and perhaps a value."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english.frames import Clause
+from hitherto.questions.english.likeness import Likener
 from hitherto.questions.english.mentions import Candidate, Mention
-from hitherto.questions.english.relations import KIN, KIND, LISTED, Match, Relations, mood_of
-from hitherto.questions.english.words import Word, name_words, stem
+from hitherto.questions.english.relations import KIN, KIND, LISTED, SYNONYM, Match, Relations, mood_of
+from hitherto.questions.english.words import POSSESSIVE, Word, name_words, stem
 from hitherto.questions.reads import Direction
 from hitherto.questions.stored import StoredReads
 
@@ -48,7 +49,8 @@ class Fact:
 
 
 class ClauseReader:
-    def __init__(self, relations: Relations, reads: StoredReads, *, guess: bool) -> None:
+    def __init__(self, relations: Relations, reads: StoredReads, likener: Likener, *, guess: bool) -> None:
+        self.likener = likener
         self.relations, self.names, self.reads, self._guess = relations, relations.names, reads, guess
 
     def fit(self, clause: Clause, relation: str) -> Fit:
@@ -78,6 +80,9 @@ class ClauseReader:
                 score -= 1 if word.proper else 0.5
                 unread.append(word)
                 torn = torn or word.proper or word.text.isdigit() or (not kind and self._is_claimed(matches))
+        # Where my brother lives is not where I live.
+        owned = {clause.items.index(each) + 1 for each in clause.mentions if clause.owns(each)}
+        torn = torn or any(clause.items.index(w) in owned or clause.before(w) == POSSESSIVE for w in unread)
         # A deputy mayor is not the mayor.
         if best[1] and stem(best[1].text) not in thesaurus.LIGHT and not clause.is_verb(best[1]):
             torn = torn or any(clause.after(word) == best[1].text for word in unread)
@@ -100,14 +105,25 @@ class ClauseReader:
 
     def linked(self, mention: Mention) -> Iterator[Fact]:
         """Each entity that a mention may mean, as a fact with no relation yet."""
-        best = mention.candidates[0]
         for candidate in mention.candidates:
             # What was learned later must not make an old question ambiguous.
             later = self.names.first_known.get(candidate.entity, 0) > self.reads.as_known.micros
             score = candidate.quality - 1 - 0.5 * later
-            yield Fact(candidate.entity, "", "out", None, score, self._doubts(mention, candidate, best))
+            yield Fact(candidate.entity, "", "out", None, score, self._doubts(mention, candidate))
 
-    def _doubts(self, mention: Mention, candidate: Candidate, best: Candidate) -> tuple[str, ...]:
+    def likened(self, mention: Mention, tied: Collection[str]) -> Iterator[Fact]:
+        """Who a loose name may be, among those that the question's other name has the fact with."""
+        if not mention.said or any(each.entity in tied for each in mention.candidates):
+            return
+        # Someone else who bears this very name is meant, unless it is also part of the longer one.
+        taken = any(each.quality > 0.9 and self.names.has_facts(each.entity) for each in mention.candidates)
+        for entity, like in self.likener.among(mention.said, sorted(tied)):
+            if like.said == 1 or not taken:
+                doubt = f"{mention.text!r} was taken to mean {self.called(entity)!r}, which has such a fact."
+                yield Fact(entity, "", "out", None, (like.quality - 1) * 0.7 - 0.1, (doubt,))
+
+    def _doubts(self, mention: Mention, candidate: Candidate) -> tuple[str, ...]:
+        best = mention.candidates[0]
         passed_over = (
             best.quality >= 0.98
             and candidate.quality < 0.9
@@ -135,6 +151,8 @@ class ClauseReader:
                 fact = self._fitted(replace(named, relation=relation), fit, clause)
                 if wh in ("who", "whom", "where") and relation not in self.names.edges:
                     fact = replace(fact, score=fact.score - 0.02)
+                if self._has_a_closer(clause, relation, own):
+                    fact = replace(fact, score=fact.score - 0.1)
                 if fit.word and fit.match.strength == LISTED and self._is_another_kind(fact, fit.word):
                     fact = replace(fact, unread=(fit.word,), shaky=True)
                 if fit.word or relation in spoken:
@@ -151,6 +169,16 @@ class ClauseReader:
                         warnings=fact.warnings + doubts,
                         by_default=True,
                     )
+
+    def _has_a_closer(self, clause: Clause, relation: str, own: list[str]) -> bool:
+        """ "Prize" speaks of `winner` too, but more nearly of `award`, if the entity has both."""
+        for word in clause.content:
+            matches = self.relations.matches(word.text, guess=False)
+            if relation in matches and matches[relation].converse:
+                rivals = (matches[each] for each in own if each in matches)
+                if any(not each.converse and each.strength >= SYNONYM for each in rivals):
+                    return True
+        return False
 
     def _is_another_kind(self, fact: Fact, word: Word) -> bool:
         """ "My cat" is a way to ask for a pet, but not for a "dog named Rex"."""
@@ -214,7 +242,17 @@ class ClauseReader:
                 fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact
             )
         else:
-            yield replace(fact, direction=said or "out", score=fact.score - LACKING, stored=False)
+            shaky = fact.shaky or self._is_far_fetched(clause, fit, relation)
+            yield replace(
+                fact, direction=said or "out", score=fact.score - LACKING, stored=False, shaky=shaky
+            )
+
+    def _is_far_fetched(self, clause: Clause, fit: Fit, relation: str) -> bool:
+        """To say that nothing is known of a relation, the question must clearly have asked for it."""
+        if fit.word is None or not fit.match.head:
+            return fit.match.guessed
+        partly = self.relations.unsaid(relation, [fit.match.head]) > 0
+        return fit.match.strength < KIN and (partly or clause.is_kind(fit.word))
 
     def _is_firm(self, clause: Clause, fit: Fit, relation: str) -> bool:
         """Whether the grammar settles the direction, even against what the entity has."""
@@ -262,8 +300,32 @@ class ClauseReader:
                         continue
                     lacks = (not fitting) + (relation not in own)
                     fact = replace(subject, relation=relation, score=subject.score - 0.1 * lacks)
+                    fact = self._fitted(fact, fit, clause)
+                    if lacks == 2 and self._is_far_fetched(clause, fit, relation):
+                        fact = replace(fact, shaky=True)
+                    # "The mayor of Turin" does not say that Turin is a mayor.
+                    of = values.end < subjects.start and clause.before(subjects) in ("of", "in")
+                    if of and relation not in own and self.relations.speaks_of(relation, thesaurus.ROLES):
+                        continue
                     if lacks < 2 or not backwards:
-                        yield from self._links(self._fitted(fact, fit, clause), fitting or ends[:1], fit)
+                        yield from self._links(fact, fitting or ends[:1], fit)
+
+    def presupposed(self, clause: Clause, one: Mention, other: Mention) -> Iterator[Fact]:
+        """The stored facts between one name and whoever the other is like, where a fact is implied."""
+        for known, loose in ((one, other), (other, one)):
+            for named in list(self.linked(known))[:3] if loose.said else ():
+                for relation, end in self.names.sides(named.entity):
+                    fit = self.fit(clause, relation)
+                    if relation not in self.names.edges or mood_of(relation) or fit.unread:
+                        continue
+                    said = self._direction(clause, known, fit, relation)
+                    if said not in (None, end) and self._is_firm(clause, fit, relation):
+                        continue
+                    rows = self.reads.history(named.entity, relation, end)
+                    for like in self.likened(loose, {r.value if end == "out" else r.entity for r in rows}):
+                        entity, value = (named.entity, like.entity)[:: 1 if end == "out" else -1]
+                        score, doubts = named.score + like.score + fit.score, named.warnings + like.warnings
+                        yield Fact(entity, relation, "out", value, score, doubts + fit.warnings)
 
     def _links(self, fact: Fact, ends: list[Fact], fit: Fit) -> Iterator[Fact]:
         held = {row.value for row in self.reads.history(fact.entity, fact.relation, "out")}

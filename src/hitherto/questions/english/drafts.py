@@ -38,6 +38,8 @@ class Draft:
     in_years: bool = False
     # Whether the plan finds that the opposite was said, so that the answer is no.
     denial: bool = False
+    # Whether the store has each fact that it speaks of.
+    stored: bool = True
 
 
 class Drafter:
@@ -98,6 +100,8 @@ class Drafter:
             for fact in _best(self._reader.pairs(main, mention, wh=frame.wh, mood=PLANNED)):
                 if fact.stored and frame.wants == "what":
                     yield _draft(Ever(fact.entity, fact.relation, direction=fact.direction), frame, fact)
+        if not facts and frame.anchor and len(frame.anchor.mentions) == 1 and not frame.negated:
+            facts = list(self._shared(frame, mention, frame.anchor.mentions[0]))
         if frame.negated and not facts:
             raise Unreadable("No plan can ask for what is not so.")
         # "Who is the mayor?" asks who holds it, and "Who is Ada?" for all about her.
@@ -113,6 +117,14 @@ class Drafter:
                 yield Draft(About(named.entity, period), score, named.warnings)
         for fact in facts:
             yield from self._placed(frame, fact)
+
+    def _shared(self, frame: Frame, mention: Mention, anchor: Mention) -> Iterator[Fact]:
+        """In "Who replaced Ada at Acme?" the relation is the one that the two have."""
+        for named in self._reader.linked(mention):
+            for fact in self._reader.links(frame.main, mention, anchor, directed=False):
+                if fact.stored and not fact.unread and named.entity in (fact.entity, fact.value):
+                    direction: Direction = "out" if named.entity == fact.entity else "in"
+                    yield replace(named, relation=fact.relation, direction=direction, score=named.score - 0.1)
 
     def _asks_for_all(self, frame: Frame) -> bool:
         main = frame.main
@@ -140,7 +152,10 @@ class Drafter:
     def _of_two(self, frame: Frame) -> Iterator[Draft]:
         main = frame.main
         if frame.wants not in ("what", "how many"):
-            for fact in _best(self._reader.links(main, *main.mentions)):
+            facts = list(self._reader.links(main, *main.mentions))
+            if frame.wants != "whether":
+                facts += self._reader.presupposed(main, *main.mentions)
+            for fact in _best(facts):
                 yield from self._placed(frame, fact)
             denials = (
                 self._reader.links(main, *main.mentions, mood=NEGATED) if frame.wants == "whether" else ()
@@ -152,7 +167,8 @@ class Drafter:
             yield from self._peers_of(frame, main, *main.mentions)
 
     def _peers_of(self, frame: Frame, clause: Clause, one: Mention, other: Mention) -> Iterator[Draft]:
-        for fact in _best(self._reader.links(clause, one, other, directed=False)):
+        links = self._reader.links(clause, one, other, directed=False)
+        for fact in _best([*links, *self._reader.presupposed(clause, one, other)]):
             if fact.stored or "and" not in clause.texts:
                 yield from self._peers(frame, fact)
 
@@ -228,4 +244,5 @@ def _draft(plan: Plan, frame: Frame, *facts: Fact) -> Draft:
         tuple(word for fact in facts for word in fact.unread),
         any(fact.shaky for fact in facts),
         frame.in_years,
+        stored=all(fact.stored for fact in facts),
     )

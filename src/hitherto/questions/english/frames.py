@@ -24,6 +24,7 @@ from hitherto.questions.english.words import (
 
 Wants = Literal["what", "when", "how long", "how many", "how often", "whether"]
 _UNITS = {unit + ending for unit in ("year", "month", "week", "day") for ending in ("", "s")}
+_BY_BOUND: dict[str, Placing] = {"start": "before", "begin": "before", "end": "after", "finish": "after"}
 NAME, DATE = "<name>", "<date>"
 
 
@@ -45,6 +46,9 @@ class Clause:
 
     def says(self, words: frozenset[str] | set[str]) -> bool:
         return not words.isdisjoint(self.texts)
+
+    def uses(self, stems: frozenset[str]) -> bool:
+        return any(stem(word.text) in stems for word in self.content)
 
     def before(self, item: Item) -> str:
         """The word before an item, but for articles."""
@@ -105,6 +109,7 @@ class Clause:
             return (passive or self.before(mention) == "by") or self.before(word) == "whose"
         if (
             self.owns(mention)
+            or self.before(word) in ("its", "his", "her", "their")
             or passive
             or (
                 {"have", "has", "had"} & {*self.texts[at + 1 : place]}
@@ -157,7 +162,10 @@ def frame_of(items: Sequence[Item]) -> Frame:
     moments = [item for item in items if isinstance(item, Moment)]
     if len(moments) > 1:
         raise Unreadable("It has more than one date. Give one date or one period.")
-    main, placing, anchor = _split(whole)
+    main, placing, anchor = _moved_from(whole) or _split(whole)
+    if placing == "during" and anchor and len(anchor.mentions) == len(anchor.content) == 1:
+        # "When the war ended" is not the whole of the war.
+        placing = _BY_BOUND.get(stem(anchor.content[0].text), placing)
     moment = moments[0] if moments else None
     if moment and anchor:
         raise Unreadable("It has both a date and another fact to place it by. Give one of the two.")
@@ -183,6 +191,19 @@ def frame_of(items: Sequence[Item]) -> Frame:
         # "Where did I live before?"
         frame.placing, frame.order = None, "previous" if placing == "before" else "next"
     return frame
+
+
+def _moved_from(whole: Clause) -> tuple[Clause, Placing, Clause] | None:
+    """ "Where did Ada move to from Acme?" asks what came after Acme."""
+    moves = [word for word in whole.content if stem(word.text) in thesaurus.MOVES]
+    if len(whole.mentions) != 2 or not moves or _wants(whole)[0] != "what":
+        return None
+    origin = whole.mentions[1]
+    if whole.before(origin) != "from" or whole.items[-1] is not origin:
+        return None
+    # Beside a noun for what is wanted, the verb may speak of some other relation.
+    spare = moves if any(map(whole.is_kind, whole.content)) else []
+    return Clause([item for item in whole.items[:-1] if item not in spare]), "after", Clause([origin])
 
 
 def _split(whole: Clause) -> tuple[Clause, Placing | None, Clause | None]:
@@ -236,10 +257,11 @@ def _placing(whole: Clause, at: int) -> Placing | None:
     ahead = texts[at + 1 :]
     if text in english.BEFORE:
         return "before"
-    if text in english.AFTER or (
-        text == "end" and texts[at - 2 : at] == ["at", "the"] and ahead[:1] == ["of"] and DATE not in ahead
-    ):
+    if text in english.AFTER:
         return "after"
+    bounded = texts[at - 2 : at] == ["at", "the"] and ahead[:1] == ["of"] and DATE not in ahead
+    if bounded and stem(text) in _BY_BOUND:
+        return _BY_BOUND[stem(text)]
     if text in ("since", "until") and ahead[:1] not in (["when"], [DATE], []) and NAME in ahead:
         return "after" if text == "since" else "before"
     if text in english.DURING:
@@ -323,9 +345,10 @@ def _tense(whole: Clause) -> Literal["past", "present", "future"]:
 def _order(main: Clause) -> Literal["first", "last", "previous", "former", "now", "next", None]:
     if main.says(english.FIRST) and main.says(english.LAST):
         raise Unreadable("It asks for both the first and the last. Ask for one at a time.")
-    if main.says(english.FIRST):
+    career = main.edge if main.says({"career"}) else None
+    if main.says(english.FIRST) or (career == "start" and not main.says(english.LAST)):
         return "first"
-    if main.says(english.LAST):
+    if main.says(english.LAST) or career == "end":
         return "last"
     if main.says(english.PREVIOUS):
         return "previous"

@@ -1,22 +1,28 @@
 """Finds the ways to cut a question into names, times and other words."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from heapq import nlargest, nsmallest
+from itertools import dropwhile
 from typing import NamedTuple, TypeAlias
 
+from hitherto.plans import Period
+from hitherto.questions.english.likeness import Likener, Said, said_of
 from hitherto.questions.english.moments import Moment
-from hitherto.questions.english.names import Names, key_word
-from hitherto.questions.english.words import COMMA, GRAMMAR, POSSESSIVE, SELF, Word
+from hitherto.questions.english.names import SLIGHT, Names, key_word
+from hitherto.questions.english.thesaurus import HAPPENINGS
+from hitherto.questions.english.words import COMMA, GRAMMAR, POSSESSIVE, SELF, Word, relation_words, stem
 
 USER = "user"
 _LONGEST_NAME = 24
 _CUTS = 8
 CANDIDATES = 30
-# They may be left out of a name, or added to it, and it is still the same name.
-_SLIGHT = frozenset(
-    "the of and for in at to de a an fc afc cf sc ltd inc corp plc llc llp gmbh ag sa co".split()  # noqa: SIM905
-)
+_LONGEST_LOOSE_NAME = 14
+# The words of grammar that a name may have within it.
+_INNER = frozenset({"of", "the", "and", "for", "to", "without", COMMA, POSSESSIVE})
+_BEFORE_AN_EVENT = frozenset({"before", "after", "during", "in"})
+# The rank of a name that nothing bears. Only another name's facts can tell who it is.
+_UNKNOWN = -0.6
 
 
 class Candidate(NamedTuple):
@@ -29,12 +35,16 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """Words that may be a name. With no candidates, they look like one that the store does not know."""
+
     text: str
     start: int
     end: int
     candidates: tuple[Candidate, ...]
     # Whether there were more candidates than are kept.
     cut: bool = False
+    # Its words, where they may be matched loosely.
+    said: tuple[Said, ...] = field(default=(), compare=False)
 
 
 Item: TypeAlias = Word | Mention | Moment
@@ -56,6 +66,21 @@ class Cutter:
         self._question, self._words, self._names, self._ordinary = question, words, names, ordinary
         self._cased = any(word.proper for word in words)
         self._holders: dict[tuple[str, bool], set[str]] = {}
+        self.likener = Likener(names)
+        self._whole = list(self._whole_names())
+
+    def _whole_names(self) -> Iterator[tuple[int, int]]:
+        """Where the question has the whole name, of several words, of something with facts."""
+        words = [word for word in self._words if word.text not in (COMMA, POSSESSIVE)]
+        keys = [key_word(word.text) for word in words]
+        for first in range(len(words)):
+            for end in range(first + 2, min(len(words), first + _LONGEST_NAME) + 1):
+                if any(map(self._names.has_facts, self._names.bearers.get(" ".join(keys[first:end]), ()))):
+                    yield words[first].start, words[end - 1].end
+
+    def _is_within_a_name(self, span: list[Word]) -> bool:
+        own = span[0].start, span[-1].end
+        return own not in self._whole and any(start <= own[0] and own[1] <= end for start, end in self._whole)
 
     def cuts(self, moments: list[Moment], *, respell: bool) -> list[Cut]:
         """The likeliest cuts, the best first."""
@@ -86,30 +111,93 @@ class Cutter:
             yield place + 1, word, -0.05 * word.proper if known else -1 if word.proper else -0.5, 0
         for moment in moments:
             if moment.start == word.start:
-                yield sum(each.start < moment.end for each in words), moment, 0.1, 0.1
+                worth = -0.3 if self._is_named(moment) else 0.1
+                yield sum(each.start < moment.end for each in words), moment, worth, worth
         if word.text not in (COMMA, POSSESSIVE):
             yield from self._mentions(place, respell)
+
+    def _is_named(self, moment: Moment) -> bool:
+        """Whether the store has its own dates for these words, as it may for "Q3 2024"."""
+        keys = [word.text for word in self._words if moment.start <= word.start < moment.end]
+        keys = list(dropwhile(lambda key: key in GRAMMAR, keys))
+        bearers = self._names.bearers.get(" ".join(keys), ()) if len(keys) > 1 else ()
+        sides = (side for entity in bearers for side in self._names.sides(entity) if side.direction == "out")
+        names = (name for side in sides for name in self._names.relation_names(side.relation))
+        return any(stem(word) in HAPPENINGS for name in names for word in relation_words(name))
 
     def _mentions(self, place: int, respell: bool) -> Iterator[tuple[int, Item, float, float]]:
         keys: list[str] = []
         holders: set[str] | None = None
+        ends = self._loose_ends(place) if respell else []
         for last in range(place, min(len(self._words), place + _LONGEST_NAME)):
             word = self._words[last]
             if word.text in (COMMA, POSSESSIVE):
                 continue
             keys.append(key_word(word.text))
             span = self._words[place : last + 1]
-            if keys[-1] not in _SLIGHT and (word.proper or word.text not in GRAMMAR):
+            if keys[-1] not in SLIGHT and (word.proper or word.text not in GRAMMAR):
                 having = self._holding(word, respell)
                 holders = having if holders is None else holders & having
-            if candidates := self._candidates(span, keys, holders, respell):
-                start, end = span[0].start, word.end
+            start, end = span[0].start, word.end
+            said = said_of(self._question, span, self._ordinary) if last in ends else ()
+            candidates, text = self._candidates(span, keys, holders, said, respell), self._question[start:end]
+            if candidates:
                 kept = tuple(candidates[:CANDIDATES])
-                mention = Mention(self._question[start:end], start, end, kept, len(candidates) > CANDIDATES)
-                score = self._worth(span)
+                mention = Mention(text, start, end, kept, len(candidates) > CANDIDATES, said)
+                score = self._worth(span) - 0.2 * (kept[0].quality < 0.93 and self._splits(place, last))
                 yield last + 1, mention, score + candidates[0].quality - 1, score
-            if holders is not None and not holders and not (respell and word.proper and len(keys) < 9):
+            elif any(each.capital and not each.needed for each in said):
+                yield last + 1, Mention(text, start, end, (), said=said), _UNKNOWN, self._worth(span)
+            if (year := self._year_of(place, said)) and not any(each.quality > 0.7 for each in candidates):
+                yield last + 1, Moment(start, end, Period(year), name=text), -0.45, -0.45
+            if holders is not None and not holders and last >= max(ends, default=0):
                 return
+
+    def _is_capital(self, place: int) -> bool:
+        """Whether the word there looks like part of a name."""
+        if not 0 <= place < len(self._words):
+            return False
+        word = self._words[place]
+        opens = place == 0 and word.text not in GRAMMAR and self._question[word.start].isupper()
+        return (word.proper or opens) and not self._ordinary(word.text)
+
+    def _splits(self, first: int, last: int) -> bool:
+        """Whether the words are only some of a run of capitals, which is most often one name."""
+        words = self._words
+        return (words[first].proper and self._is_capital(first - 1)) or (
+            words[last].proper and self._is_capital(last + 1)
+        )
+
+    def _loose_ends(self, first: int) -> list[int]:
+        """Where a name that starts here may end, going by its capitals and not by the store."""
+        words, ends = self._words, []
+        opening = words[first]
+        plain = opening.text in GRAMMAR and not (opening.proper or opening.text[0].isdigit())
+        # "The award Ada Reyl won" has no name that starts at "award".
+        plain = plain or (not opening.proper and self._ordinary(opening.text) and self._is_capital(first + 1))
+        if plain or (opening.proper and self._is_capital(first - 1)):
+            return []
+        small = 0
+        for last in range(first, min(len(words), first + _LONGEST_LOOSE_NAME)):
+            word = words[last]
+            marked = word.proper or word.text[0].isdigit() or self._is_capital(last)
+            if not marked and word.text not in _INNER:
+                small += 1
+                if small > 2 or (word.text in GRAMMAR and word.text != "years"):
+                    break
+            named = any(each.proper or each.text[0].isdigit() for each in words[first : last + 1])
+            closes = marked or (word.text not in GRAMMAR and not self._ordinary(word.text))
+            if (named or marked) and closes and not (word.proper and self._is_capital(last + 1)):
+                ends.append(last)
+        return ends
+
+    def _year_of(self, place: int, said: tuple[Said, ...]) -> int | None:
+        """The year in a name such as "Expo 2010", where a time is called for."""
+        years = [each.word for each in said if len(each.word) == 4 and each.word.isdigit()]
+        earlier = [word.text for word in self._words[:place] if word.text != "the"]
+        dated = not _BEFORE_AN_EVENT.isdisjoint(earlier[-1:]) or earlier[-2:] == ["end", "of"]
+        named = len(said) > 1 and sum(not each.capital for each in said) <= 2 and any(e.capital for e in said)
+        return int(years[0]) if dated and named and len(years) == 1 else None
 
     def _worth(self, span: list[Word]) -> float:
         """Long names are no accident. Ordinary words in small letters may well be."""
@@ -131,7 +219,12 @@ class Cutter:
         return self._holders[key, respell]
 
     def _candidates(
-        self, span: list[Word], keys: list[str], holders: set[str] | None, respell: bool
+        self,
+        span: list[Word],
+        keys: list[str],
+        holders: set[str] | None,
+        said: tuple[Said, ...],
+        respell: bool,
     ) -> list[Candidate]:
         if all(word.text in GRAMMAR and not word.proper for word in span):
             return []
@@ -142,13 +235,18 @@ class Cutter:
             found[entity] = Candidate(entity, 1 if text in (entity, *names.other_names(entity)) else 0.98)
         # Thousands of names may share a word in small letters, and none of them is meant by it.
         vague = holders is not None and len(holders) > 20 * CANDIDATES and len(span) == 1
-        if self._may_be_part(span) and not (vague and not span[0].proper and self._cased):
-            for candidate in self._partial(span, keys, holders or set(), whole=bool(found), respell=respell):
+        # The search for parts of names is the slow one, and a whole name most often makes it needless.
+        needless = (vague and not span[0].proper and self._cased) or (
+            not respell and self._is_within_a_name(span)
+        )
+        if not needless and self._may_be_part(span):
+            for candidate in self._partial(span, keys, holders or set(), whole=bool(found)):
                 if candidate.quality > found.get(candidate.entity, Candidate("", 0)).quality:
                     found[candidate.entity] = candidate
-        if respell and not found and len(span) == 1 and span[0].proper and text.isupper():
-            bearers = (entity for name in names.with_initials(key) for entity in names.bearers[name])
-            found = {entity: Candidate(entity, 0.7, guessed=True) for entity in bearers}
+        if said and not any(each.quality > 0.9 and names.has_facts(each.entity) for each in found.values()):
+            for entity, quality in self.likener.search(said).items():
+                if entity not in found or (found[entity].guessed and quality > found[entity].quality):
+                    found[entity] = Candidate(entity, quality, guessed=True)
         if not found:
             return []
         ranked = sorted(
@@ -171,15 +269,15 @@ class Cutter:
         )
 
     def _partial(
-        self, span: list[Word], keys: list[str], holders: set[str], *, whole: bool, respell: bool
+        self, span: list[Word], keys: list[str], holders: set[str], *, whole: bool
     ) -> Iterator[Candidate]:
-        said = set(keys) - _SLIGHT
-        needed = {key_word(word.text) for word in span if word.proper or word.text not in GRAMMAR} - _SLIGHT
+        said = set(keys) - SLIGHT
+        needed = {key_word(word.text) for word in span if word.proper or word.text not in GRAMMAR} - SLIGHT
         known = all(word in self._names.with_word for word in needed)
         # Among names with capitals, words with none are seldom part of a name.
         doubt = 0.15 * (self._cased and not any(word.proper for word in span) and span[0].start > 0)
         for key in nsmallest(4 * CANDIDATES, holders, key=lambda key: (len(key), key)):
-            own = set(key.split()) - _SLIGHT
+            own = set(key.split()) - SLIGHT
             slips = len(needed - own)
             # A word that some name has is no slip, unless the rest of the name bears that out.
             if not own or (slips and (whole or (slips == len(needed) and known))) or said - needed - own:
@@ -187,17 +285,3 @@ class Cutter:
             share = min(1, len(said) / len(own))
             quality = 0.5 + 0.42 * share - 0.15 * slips - doubt
             yield from (Candidate(entity, quality, slips > 0) for entity in self._names.bearers[key])
-        if respell and not whole and (span[0].proper or span[0].start == 0) and span[-1].proper:
-            yield from self._within(span, said)
-
-    def _within(self, span: list[Word], said: set[str]) -> Iterator[Candidate]:
-        """Names that the words add a title or middle names to, or whose middle names they cut to initials."""
-        if not 1 < len(said) < 9 or not all(word.proper or word.text == COMMA for word in span[1:]):
-            return
-        written = (self._question[word.start : word.end] for word in span[:-1])
-        initials = {letter for text in written if text.isupper() and len(text) < 4 for letter in text.lower()}
-        for key in self._names.with_word.get(key_word(span[-1].text), ())[: 20 * CANDIDATES]:
-            own = set(key.split()) - _SLIGHT
-            if len(own) > 1 and all(word in said or word[0] in initials for word in own):
-                quality = 0.8 - 0.1 * max(len(said) - len(own), 0) ** 0.5
-                yield from (Candidate(entity, quality, guessed=True) for entity in self._names.bearers[key])

@@ -19,6 +19,8 @@ class Moment:
     period: Period
     placing: Placing = "during"
     approximate: bool = False
+    # The unknown name that it was taken from, such as "Expo 2010".
+    name: str = ""
 
 
 _YEAR = re.compile(r"(?<![\w-])(?:\d{4}-\d\d(?:-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)?|\d{3,4})(?![\w-])")

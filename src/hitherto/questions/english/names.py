@@ -17,6 +17,7 @@ from hitherto.backends.base import Selection
 from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import AT, FLAGS, KNOWN, NAMES, Act, Entry, act_of
 from hitherto.model.schema import TYPE, declared_relation, subject_for
+from hitherto.questions.english.variants import STEM_LETTERS, number_of
 from hitherto.questions.english.words import name_words, relation_words
 from hitherto.questions.reads import Direction
 from hitherto.store.handle import Store
@@ -30,6 +31,10 @@ _SAMPLE = 40
 _QUALIFIER = re.compile(r" \(.*\)$|, .*")
 _SPELLINGS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "saint": "st"}
 _SKIPPED_IN_ACRONYMS = {"of", "the", "and", "for", "in", "at", "de"}
+# They may be left out of a name, or added to it, and it is still the same name.
+SLIGHT = frozenset(
+    "the of and for in at to de a an fc afc cf sc ltd inc corp plc llc llp gmbh ag sa co".split()  # noqa: SIM905
+)
 _DECLARATION = subject_for("")
 _Item = TypeVar("_Item")
 
@@ -49,6 +54,10 @@ def _key(name: str) -> str:
     return " ".join([_SPELLINGS.get(word, word) for word in name_words(name)])
 
 
+def _keys(name: str) -> set[str]:
+    return {_key(name), _key(_QUALIFIER.sub("", name))}
+
+
 class Names:
     def __init__(self) -> None:
         self._state: tuple[int, int] | None = None
@@ -61,6 +70,7 @@ class Names:
         self._by_initials: dict[str, list[str]] = {}
         self._initialled = 0
         self._by_length: dict[int, list[str]] = defaultdict(list)
+        self._by_opening: dict[str, list[str]] = {}
         # Each entity's sides are the bits of one number, since there may be millions of entities.
         self._bits: dict[str, int] = {}
         self._bit_of: dict[str, int] = {}
@@ -100,6 +110,9 @@ class Names:
     def has(self, entity: str, relation: str, direction: Direction) -> bool:
         return bool(self.bits(entity) & self.bit(relation, direction))
 
+    def has_facts(self, entity: str) -> bool:
+        return bool(self.bits(entity) & ~self.naming_bits)
+
     def bit(self, relation: str, direction: Direction) -> int:
         return self._bit_of.get(relation, 0) << (direction == "in")
 
@@ -129,6 +142,14 @@ class Names:
     def other_names(self, entity: str) -> list[str]:
         return [text for *_, text in self._labels.get(entity, ())]
 
+    def keys_of(self, entity: str) -> list[str]:
+        """The words of each of its names, with and without a qualifier."""
+        return sorted(set().union(*map(_keys, (entity, *self.other_names(entity)))))
+
+    def opening_like(self, word: str) -> list[str]:
+        """The words of names that open with the same few letters."""
+        return self._by_opening.get(word[:STEM_LETTERS], [])
+
     def relation_names(self, relation: str) -> list[str]:
         return [relation, *self.other_names(relation), *self.other_names(subject_for(relation))]
 
@@ -143,7 +164,8 @@ class Names:
         """The names that an acronym may stand for. They are indexed when the first is asked for."""
         for key in islice(self.bearers, self._initialled, None):
             if len(words := [word for word in key.split() if word not in _SKIPPED_IN_ACRONYMS]) > 2:
-                self._by_initials.setdefault("".join(word[0] for word in words), []).append(key)
+                last = (words[-1][1:] and number_of(words[-1])) or words[-1][0]
+                self._by_initials.setdefault("".join(word[0] for word in words[:-1]) + last, []).append(key)
         self._initialled = len(self.bearers)
         return self._by_initials.get(letters, [])
 
@@ -210,6 +232,7 @@ class Names:
             for word in set(key.split()):
                 if word not in self.with_word and word.isalpha():
                     self._by_length[len(word)].append(word)
+                    self._by_opening.setdefault(word[:STEM_LETTERS], []).append(word)
                 self.with_word.setdefault(word, []).append(key)
         _tally(self.bearers, key, entity, undone)
         if ("(" in name or "," in name) and (short := _key(_QUALIFIER.sub("", name))) not in ("", key):

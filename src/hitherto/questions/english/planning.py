@@ -1,5 +1,6 @@
 """Which plan asks what a question wants of one pair."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -25,8 +26,10 @@ from hitherto.plans import (
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english.clauses import ClauseReader, Fact
 from hitherto.questions.english.frames import Frame, Unreadable
+from hitherto.questions.english.words import relation_words, stem
 
 TIMES = ("when", "how long")
+_NUMBER = re.compile(r"\d[\d,.]*")
 
 
 class Planner:
@@ -38,15 +41,20 @@ class Planner:
         doubts = ("The date is a rough one, and was taken as exact.",) * bool(
             frame.moment and frame.moment.approximate
         )
+        if frame.moment and frame.moment.name:
+            doubts += (f"The store knows no {frame.moment.name!r}, so only its year was read.",)
         if frame.wants in TIMES and anchor is not None:
             raise Unreadable(f"No plan can ask {frame.wants} within another time. Leave that time out.")
         if frame.wants == "when":
             pick = frame.order if frame.order in ("first", "last") else "each"
-            edge = "end" if frame.main.says({"until", "till"}) else frame.main.edge
+            edge = "end" if frame.main.says({"until", "till", "end"}) else frame.main.edge
             if self._is_named_for_its_end(fact.relation):
                 edge = None
             if frame.main.says({"since"}) or frame.order == "now":
                 pick, edge = "last", "start"
+            elif pick == "each" and fact.value is None and frame.main.uses(thesaurus.CHANGES):
+                # The first term's start is no change.
+                pick, edge, doubts = "last", "start", (*doubts, "This is when the latest term began.")
             return When(value=fact.value, pick=pick, edge=edge, **pair), doubts
         if frame.wants == "how long":
             return HowLong(value=fact.value or self._measured(frame, pair), **pair), doubts
@@ -54,7 +62,9 @@ class Planner:
         if frame.wants == "whether":
             return Whether(choice, fact.value), doubts
         if frame.wants == "what" or (frame.wants == "how many" and self._is_a_number(choice)):
-            return choice, doubts
+            named = self._is_a_count(choice.relation) or choice.relation not in self._names.edges
+            doubt = "The value is a number, so it is given and not counted."
+            return choice, doubts + (doubt,) * (frame.wants == "how many" and not named)
         return HowMany(choice, fact.value, terms=frame.wants == "how often"), doubts
 
     def _is_named_for_its_end(self, relation: str) -> bool:
@@ -70,10 +80,18 @@ class Planner:
 
     def _is_a_number(self, choice: Choice) -> bool:
         """ "How many employees?" may be stored as a number, which is not to be counted."""
-        if choice.relation in self._names.edges or choice.direction != "out":
+        if choice.direction != "out":
             return False
-        rows = self._reads.history(choice.entity, choice.relation, "out")
-        return bool(rows) and all(row.value[:1].isdigit() for row in rows)
+        values = [row.value for row in self._reads.history(choice.entity, choice.relation, "out")]
+        if choice.relation not in self._names.edges or self._is_a_count(choice.relation):
+            return bool(values) and all(value[:1].isdigit() for value in values)
+        # A table's numbers may be imported as names. Several at once, or one with a label, are ids.
+        bare = all(_NUMBER.fullmatch(value) and not self._names.label(value) for value in values)
+        return bare and len(self._reads.answer(choice).values) == 1
+
+    def _is_a_count(self, relation: str) -> bool:
+        names = self._names.relation_names(relation)
+        return any(stem(word) in thesaurus.COUNTS for name in names for word in relation_words(name))
 
     def _choice(self, frame: Frame, pair: dict[str, Any], anchor: Anchor | None) -> Choice:
         edge = None if self._is_named_for_its_end(pair["relation"]) else frame.main.edge

@@ -22,6 +22,7 @@ from hitherto.questions.stored import StoredReads
 
 # Readings that score within this of the best are its rivals.
 MARGIN = 0.09
+UNKNOWN = "The store knows no"
 _STEPS = 2
 _MOST_WORDS = 50
 
@@ -45,7 +46,7 @@ def parses_of(question: str, relations: Relations, reads: StoredReads) -> tuple[
     reason = ""
     # Misspellings and embeddings are tried only if the words as they stand leave something unread.
     for guess in (False, True):
-        search = _Search(question, ClauseReader(relations, reads, guess=guess))
+        search = _Search(question, ClauseReader(relations, reads, cutter.likener, guess=guess))
         cuts = cutter.cuts(moments, respell=guess)
         for place, cut in enumerate(cuts):
             best = max((each.draft.score for each in found), default=-inf)
@@ -53,11 +54,15 @@ def parses_of(question: str, relations: Relations, reads: StoredReads) -> tuple[
             if cut.rank < max(best - 0.25, cuts[0].rank - 1.1):
                 break
             found += search.parses(cut, _STEPS if place < 2 else 0)
-        reason = search.reason or reason
+        reason = search.reason if search.reason.startswith(UNKNOWN) else reason or search.reason
         found.sort(key=lambda parse: (-round(parse.draft.score, 6), str(parse.draft.plan)))
-        if found and not found[0].draft.unread and found[0].draft.score > -0.55:
+        if found and _is_plain(found[0].draft):
             break
     return [each for each in found if each.draft.score >= found[0].draft.score - MARGIN], reason
+
+
+def _is_plain(draft: Draft) -> bool:
+    return not (draft.unread or draft.shaky) and draft.score > (-0.55 if draft.stored else -0.35)
 
 
 class _Search:
@@ -94,6 +99,11 @@ class _Search:
         )
 
     def _why(self, clause: Clause, why: str) -> str:
+        for mention in clause.mentions:
+            if not mention.candidates:
+                near = self._reader.likener.nearest(mention.said)
+                hint = f" The nearest is {self._reader.called(near)!r}." if near else ""
+                return f"{UNKNOWN} {mention.text!r}.{hint}"
         strange = [
             word
             for word in clause.content
@@ -107,7 +117,7 @@ class _Search:
             run = [e for e in parts if e.start - 1 <= part.end and part.start - 1 <= e.end]
             if part in strange or len(run) > 1:
                 name = self._question[min(each.start for each in run) : max(each.end for each in run)]
-                return f"The store knows no {name!r}."
+                return f"{UNKNOWN} {name!r}."
         if why or not clause.mentions:
             return why
         entity = clause.mentions[0].candidates[0].entity
@@ -125,8 +135,8 @@ class _Search:
         moment = next(
             (item for item in cut.items if isinstance(item, Moment) and item.placing == "during"), None
         )
-        for mention, first, last in _phrases(whole):
-            inner = Clause(whole.items[first : last + 1])
+        for mention, first, opening, last in _phrases(whole):
+            inner = Clause(whole.items[opening : last + 1])
             if not self._reader.spoken_of(inner):
                 continue
             facts = [f for f in self._reader.pairs(inner, mention) if not f.unread and not f.shaky]
@@ -150,7 +160,9 @@ class _Search:
                     values = [each.entity for each in named.candidates if each.entity in values]
                     end += 1
                 for value in values[:CANDIDATES]:
-                    who = Mention(value, inner.items[0].start, inner.items[-1].end, (Candidate(value, 1),))
+                    who = Mention(
+                        value, whole.items[first].start, inner.items[-1].end, (Candidate(value, 1),)
+                    )
                     items: tuple[Item, ...] = (*whole.items[:first], who, *whole.items[end:])
                     rest = Clause(list(items))
                     if len(rest.mentions) > 1 or any(
@@ -172,8 +184,8 @@ def _is_way_back(step: PairPlan, parse: Parse) -> bool:
     )
 
 
-def _phrases(whole: Clause) -> Iterator[tuple[Mention, int, int]]:
-    """Each name with the first and last place of a phrase that names someone through it."""
+def _phrases(whole: Clause) -> Iterator[tuple[Mention, int, int, int]]:
+    """Each name with a phrase that names someone through it: where it starts, says how, and ends."""
     items, texts = whole.items, whole.texts
     orders = english.FIRST | english.LAST | english.NOW
 
@@ -189,10 +201,17 @@ def _phrases(whole: Clause) -> Iterator[tuple[Mention, int, int]]:
             for last in (start, start + 1):
                 if not is_noun(last):
                     break
-                yield mention, at, last
+                yield mention, at, at, last
         elif whole.before(mention) == "of":
             end = max(place for place in range(at) if texts[place] == "of") - 1
             for first in (end, end - 1):
                 if not is_noun(first):
                     break
-                yield mention, first - (first > 0 and texts[first - 1] in orders), at
+                start = first - (first > 0 and texts[first - 1] in orders)
+                yield mention, start, start, at
+        # "The team that owns Acme", and "the team that Ada works for"
+        for that in range(max(at - 4, 2), at):
+            if texts[that] in ("that", "which", "who", "where") and is_noun(that - 1):
+                ends = [at] if that < at - 1 else [p for p in (at + 1, at + 2) if p < len(items)]
+                if sum(text == NAME for text in texts[that : max(ends, default=at) + 1]) == 1:
+                    yield from ((mention, that - 1, that + 1, end) for end in ends)

@@ -43,6 +43,8 @@ class Match(NamedTuple):
     # Whether the relation's subject is who does or is that word. None if there is no telling.
     subject_acts: bool | None = None
     guessed: bool = False
+    # Whether it is said of the other end than the head is, as "prize" is to "winner".
+    converse: bool = False
 
 
 @dataclass(frozen=True)
@@ -106,11 +108,15 @@ class Relations:
             for sense in thesaurus.SENSES.get(own, ()):
                 for other, second in thesaurus.LINES[sense.line]:
                     if frozenset((own, other)) not in thesaurus.CONTRASTS:
-                        self._offer(other, relation, Match(SYNONYM, word, acts == (second == sense.second)))
+                        converse = second != sense.second
+                        self._offer(
+                            other, relation, Match(SYNONYM, word, acts != converse, converse=converse)
+                        )
 
     def _offer(self, key: str, relation: str, match: Match) -> None:
         matches = self._by_stem.setdefault(key, {})
-        if match.strength > matches.get(relation, Match(0)).strength:
+        known = matches.get(relation, Match(0))
+        if (match.strength, known.converse) > (known.strength, match.converse):
             matches[relation] = match
 
     def is_ordinary(self, word: str) -> bool:

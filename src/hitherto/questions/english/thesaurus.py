@@ -28,9 +28,9 @@ study graduate student alumnus alumni attend enrol | educate school university c
 | degree diploma qualification
 teach teacher tutor lecturer instructor | student pupil
 advise adviser advisor mentor supervise supervisor |
-win winner receive earn get recipient laureate | award prize medal honour honor trophy accolade give
+win winner receive earn get recipient laureate | award prize medal honour honor trophy accolade give bestow
 | nominate nominated nomination shortlist
-play player footballer athlete sign transfer appear join leave | team club squad side game match
+play player footballer athlete sign transfer appear represent join leave | team club squad side game match
 member belong join leave affiliate affiliated affiliation membership part | party
 own owner possess proprietor shareholder stakeholder | belong possession property ownership
 own owner parent control | subsidiary
@@ -77,6 +77,9 @@ rent tenant lease occupy occupant | landlord
 contain include | part
 participate participant compete |
 use user |
+depend rely need require | dependency prerequisite
+run deploy | host server machine
+| memory ram
 like love enjoy prefer fan |
 """
 # Words of one line that are not each other's synonyms.
@@ -129,12 +132,17 @@ LIGHT = (STARTS | ENDS) - _stems("""
 """) | _stems("""
     person individual man woman name call hold go stay remain spend life career place serve happen occur
     use involve associate known tenure term stint spell down away over record believe think act keep
+    mark occupy
 """)
 # Nouns for the kind of thing that is wanted, which narrow nothing.
 KINDS = _stems("""
     company firm business organisation organization institution entity group body city town location
     politician official player team club employer university school work item product account customer
+    host server machine service
 """)
+COUNTS = _stems("count number num total quantity qty size")
+MOVES = _stems("move go transfer switch relocate")
+CHANGES = _stems("change switch")
 TELLING = _stems("fact describe happen known record information detail")
 GENERAL = _stems("animal family child kid sibling food drink health car vehicle")
 # Nouns for what a person has, so that the person is the subject.

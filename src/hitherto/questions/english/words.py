@@ -51,6 +51,7 @@ _FILLERS = _set("""
     and so then there ever also just please tell show list give find you know remember recall say exactly
     really actually all every each other else very one ones many much long often number total count since
     until till up out altogether different distinct same kind sort again already yet s next
+    immediately directly shortly soon
     right okay ok hey hi thanks anyone anybody someone somebody anything something things thing here
 """)
 # Words that can't be a name or a relation by themselves.
@@ -71,14 +72,17 @@ _IRREGULAR = dict(
     """.split()  # noqa: SIM905
 )
 _NOUN_FORMS = _set("children wives people men women dying dies")
+# The u of "colour" and the s of "CPUs", which the stemmer would keep.
+_UNSTEMMED = re.compile(r"(?<=\w{3}o)u(?=r)|(?<=^\w\wu)s$")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 
 
 @lru_cache(maxsize=16_384)
 def stem(word: str) -> str:
+    word = _UNSTEMMED.sub("", _IRREGULAR.get(word, word))
     with _STEMMER_LOCK:
-        stemmed: str = _STEMMER.stemWord(_IRREGULAR.get(word, word))
+        stemmed: str = _STEMMER.stemWord(word)
     return stemmed
 
 
@@ -141,6 +145,7 @@ _IDIOMS = [
         (r"\bdo for (?:a living|work)\b|(?<=\w) do(?=\W*$)", " have as occupation"),
         (r"\bused? to\b", "formerly"), (r"\bt(?:ake|ook) over from\b", "succeeded"),
         (r"\b(?:at the moment|at present|these days)\b", "now"), (r"\bpass(?:ed)? away\b", "die"),
+        (r"\bma(?:k?e|de) (?=(?:his|her|their|my|a) debut\b)", ""), (r"\bsworn in\b", "appointed"),
         (r"\b(?:can|may|could) I ask\b|\bI (?:want|need|would like) to know\b", ""),
     ]
 ]  # fmt: skip
