@@ -385,6 +385,7 @@ def test_the_stores_own_dates_for_a_period_beat_the_calendars(db):
         Who was CEO of Acme at the start of the strike? = Ada
         Who was CEO of Acme when the strike ended? = Bo
         Who replaced Ada at Acme? = Bo
+        After Ada, who was at Acme? = Bo
         What year marked the end of Ada's time as CEO of Acme? = 2018
         Where did Cy begin her career as an employee? = Larch
         Which employer did Cy move to from Larch? = Acme

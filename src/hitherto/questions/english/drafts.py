@@ -120,8 +120,10 @@ class Drafter:
 
     def _shared(self, frame: Frame, mention: Mention, anchor: Mention) -> Iterator[Fact]:
         """In "Who replaced Ada at Acme?" the relation is the one that the two have."""
+        both = Clause([*frame.main.items, anchor])
+        facts = list(self._reader.links(both, mention, anchor, directed=False))
         for named in self._reader.linked(mention):
-            for fact in self._reader.links(frame.main, mention, anchor, directed=False):
+            for fact in facts:
                 if fact.stored and not fact.unread and named.entity in (fact.entity, fact.value):
                     direction: Direction = "out" if named.entity == fact.entity else "in"
                     yield replace(named, relation=fact.relation, direction=direction, score=named.score - 0.1)
