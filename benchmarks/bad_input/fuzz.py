@@ -26,6 +26,8 @@ def _fuzz(name: str, target, seconds: float) -> None:
     from hitherto import Error
 
     pieces = [piece for sample in target.samples for piece in _PIECES.findall(sample)]
+    for sample in target.samples:
+        target.read(sample)
     found, runs, end = set(), 0, time.process_time() + seconds
 
     def mutate(data: bytes, most: int, seed: int) -> bytes:

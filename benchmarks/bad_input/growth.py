@@ -30,6 +30,7 @@ _HOSTILE = [
     "[[",
     "a's ",
 ]
+_LETTERS = str.maketrans("0123456789", "bcdfghjklm")
 # Linear growth is 8 times, and quadratic 64. Times under the floor are noise.
 _FACTOR, _TOO_MUCH, _FLOOR_SECONDS, _GIVE_UP_SECONDS = 8, 20, 0.05, 2
 
@@ -43,7 +44,7 @@ def _give_up(*_: object) -> None:
 
 
 def _cases(target: Target) -> Iterator[tuple[str, str, str]]:
-    """What stands before, what is repeated, and what follows. `\\0` in a repeat becomes its number."""
+    """What stands before, what is repeated, and what follows. `\\0` in a repeat makes each one differ."""
     choose = random.Random(0)
     while True:
         pieces = _PIECES.findall(choose.choice(target.samples))
@@ -58,16 +59,17 @@ def _cases(target: Target) -> Iterator[tuple[str, str, str]]:
 def _seconds(target: Target, case: tuple[str, str, str], characters: int) -> float:
     before, repeated, after = case
     text = (
-        before + "".join(repeated.replace("\0", str(n)) for n in range(characters // len(repeated))) + after
+        before
+        + "".join(
+            repeated.replace("\0", f"{n:05}".translate(_LETTERS)) for n in range(characters // len(repeated))
+        )
+        + after
     )
     start = time.process_time()
     with suppress(Error, _GaveUp):
         signal.setitimer(signal.ITIMER_PROF, _GIVE_UP_SECONDS)
         try:
             target.read(text)
-        except Exception as error:
-            if not isinstance(error, Error):
-                print(f"  {error!r:.100} on {_shown(case)}", flush=True)
         finally:
             signal.setitimer(signal.ITIMER_PROF, 0)
     return time.process_time() - start

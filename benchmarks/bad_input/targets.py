@@ -168,7 +168,7 @@ def targets() -> dict[str, Target]:
             _mapping,
             [
                 '{"columns": {"entity": "entity"}, "date_order": "dmy", "separator": ",", "sheet": 1, '
-                '"encoding": "utf-8", "century_start": 1930, "at": "at", "label_columns": ["entity=value"]}'
+                '"encoding": "utf-8", "century_start": 1930, "at": "at"}'
             ],
         ),
         "labels": Target(

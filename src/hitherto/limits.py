@@ -50,6 +50,13 @@ SHEET_ROWS = 2**20
 # A workbook or Parquet file that is piped or gzipped is held in memory.
 PIPED_BYTES = 2**29
 MAPPING_CHARS = 2**20
+VOCABULARY_BYTES = 2**22
+# A file of labels is held in memory.
+LABELS_CHARS = 2**28
+# A gzip, zip or Parquet file may unpack to this many bytes, or to this many times its size if that is more.
+UNPACKED_BYTES = 2**24
+UNPACKED_PARQUET_BYTES = 2**30
+UNPACKED_RATIO = 250
 
 # A snapshot stops if at least this many of its source's rows would vanish, and more than this share.
 VANISHING_ROWS = 10

@@ -103,16 +103,17 @@ def import_(shared: Shared, /, file: str, refused: str | None, separator: str | 
     options = options_from(mapping, separator="\t" if separator in ("tab", r"\t") else separator, **given)
     lists_changes = options.dry_run and options.snapshot is not None and not shared.as_json
     show_change = partial(snapshots.show_change, err=refused == "-")
+    target = _Screen() if refused == "-" and is_terminal(sys.stdout) else refused
     with nullcontext() if lists_changes else _progress_bar(file) as progress:
         if is_server(shared.location):
             receipt = shared.open(create=True).import_file(
-                file, **asdict(options), save_mapping=save_to, refused=refused, progress=progress
+                file, **asdict(options), save_mapping=save_to, refused=target, progress=progress
             )
             if lists_changes and isinstance(receipt, SyncReceipt):
                 snapshots.show_listed(receipt, err=refused == "-")
         else:
             receipt = import_file(
-                lambda: _store(shared, options.dry_run), file, options, refused=refused, save_to=save_to,
+                lambda: _store(shared, options.dry_run), file, options, refused=target, save_to=save_to,
                 progress=progress, on_change=show_change if lists_changes else None,
             )  # fmt: skip
     if shared.as_json:
@@ -216,7 +217,7 @@ def export(shared: Shared, /, file: str, form: Format | None, as_known: str | No
 
 
 class _Screen(io.StringIO):
-    """Takes an export a row at a time, and shows control characters instead of sending them."""
+    """Takes a file a row at a time, and shows control characters instead of sending them."""
 
     def write(self, text: str) -> int:
         click.echo(inert(text.rstrip("\r\n")))

@@ -15,6 +15,7 @@ from hitherto.formats.options import check_choice
 from hitherto.formats.records import OWN_PREFIX
 from hitherto.formats.source import File, suffix_of
 from hitherto.formats.target import csv_writer, json_line, open_target
+from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import AT, ENTITY, KNOWN, RELATION, SEEN, Entry, is_retraction
 from hitherto.model.instant import Instant, When
 from hitherto.model.resolution import (
@@ -108,7 +109,8 @@ def _pairs(store: Store, as_known: int) -> Iterator[tuple[tuple[str, str], list[
         after = 0
         while page := store.log.page(Selection(), as_known, after, _PAGE_ROWS):
             for after, entry in page:
-                spool.add((entry[ENTITY], entry[RELATION], after, entry))
+                if not is_bookkeeping(entry[RELATION]):
+                    spool.add((entry[ENTITY], entry[RELATION], after, entry))
         for pair, rows in groupby(spool.drain(), key=itemgetter(0, 1)):
             yield pair, [row[-1] for row in rows]
 

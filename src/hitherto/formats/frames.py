@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import io
 from collections.abc import Iterator
 from datetime import datetime, time
-from itertools import count
+from itertools import count, islice
 from typing import Any, TypeAlias
 
+from hitherto import limits
 from hitherto.errors import FileError
 from hitherto.formats.columns import ColumnFinder
 from hitherto.formats.grid import Unusable, cell_text, record
 from hitherto.formats.records import Header, Record
 from hitherto.formats.source import Packed
+from hitherto.formats.unpacking import check_unpacked
 
 # Some rows of each column, with the name of the column's type.
 _Batch: TypeAlias = list[tuple[list[Any], object]]
 
 _BATCH_ROWS = 4096
+_BATCH_BYTES = 2**26
+# What a cell counts for, however little it holds.
+_CELL_BYTES = 16
 _SHORT_FLOATS = ("float32", "float")
 _MIDNIGHT = time()
 
@@ -56,17 +62,49 @@ def read_parquet(file: Packed, finder: ColumnFinder) -> Iterator[Record]:
     def damaged(why: Exception) -> FileError:
         return FileError(f"Can't read {file.name} as Parquet ({why}). Get it again.", "bad_parquet")
 
+    def check(unpacked: int) -> None:
+        check_unpacked(file.name, size, unpacked, free=limits.UNPACKED_PARQUET_BYTES)
+
     def batches() -> Iterator[_Batch]:
         try:
-            yield from _of_arrow(table.iter_batches(_BATCH_ROWS))
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            chunks = [group.column(place) for group in groups for place in range(group.num_columns)]
+            check(sum(max(each.total_uncompressed_size, each.num_values * _CELL_BYTES) for each in chunks))
+            rows = _BATCH_BYTES // max(_widest_row(file, table), _BATCH_BYTES // _BATCH_ROWS)
+            unpacked = 0
+            for batch in table.iter_batches(max(rows, 1)):
+                check(unpacked := unpacked + batch.nbytes)
+                yield from _of_arrow([batch])
+        except FileError:
+            raise
         except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as why:
             raise damaged(why) from None
 
     try:
+        size = file.stream.seek(0, io.SEEK_END)
         table = parquet.ParquetFile(file.stream)
-    except (pyarrow.ArrowException, OSError) as why:
+        names = table.schema_arrow.names
+    except (pyarrow.ArrowException, OSError, ValueError) as why:
         raise damaged(why) from None
-    return _records(file.name, table.schema_arrow.names, batches(), finder)
+    return _records(file.name, names, batches(), finder)
+
+
+def _widest_row(file: Packed, table: Any) -> int:
+    """The bytes that a row can take from the dictionaries. A file holds such a text once for all its rows."""
+    from pyarrow import compute, parquet, types
+
+    texts = [column.path for column in table.schema if column.physical_type == "BYTE_ARRAY"]
+    coded = parquet.ParquetFile(file.stream, metadata=table.metadata, read_dictionary=texts)
+    widest = 0
+    for number in range(table.num_row_groups):
+        group = table.metadata.row_group(number)
+        chunks = map(group.column, range(group.num_columns))
+        paths = [chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page]
+        for first in islice(coded.iter_batches(1, [number], paths), 1):
+            held = (column.dictionary for column in first.columns if types.is_dictionary(column.type))
+            lengths = (compute.max(compute.binary_length(each)).as_py() or 0 for each in held)
+            widest = max(widest, sum(lengths))
+    return widest
 
 
 def _of_arrow(batches: Any) -> Iterator[_Batch]:

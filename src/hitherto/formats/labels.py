@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from hitherto.errors import FileError
+from hitherto import limits
+from hitherto.errors import FileError, shown
 from hitherto.formats.source import File, Source, open_source
 
 LABEL, ALIAS = "label", "alias"
@@ -29,9 +30,19 @@ def label_rows(file: File, *, encoding: str | None = None) -> list[dict[str, Any
         ]  # fmt: skip
 
 
+def _within_limit(source: Source, pieces: Iterator[str]) -> Iterator[str]:
+    length = 0
+    for piece in pieces:
+        if (length := length + len(piece)) > limits.LABELS_CHARS:
+            raise FileError(
+                f"{source.name} has over {limits.LABELS_CHARS:,} characters. Split it.", "too_large"
+            )
+        yield piece
+
+
 def _json_lines(source: Source) -> Iterator[tuple[str, list[str]]]:
     try:
-        labels = json.loads("".join(source.chunks()))
+        labels = json.loads("".join(_within_limit(source, source.chunks())))
     except (ValueError, RecursionError) as why:
         raise FileError(
             f"{source.name} is not one JSON object from ids to labels: {why}.", "bad_labels"
@@ -40,7 +51,7 @@ def _json_lines(source: Source) -> Iterator[tuple[str, list[str]]]:
         names = given if isinstance(given, list) else [given]
         if not all(isinstance(name, str) for name in names):
             raise FileError(
-                f"{source.name}: the label of {key!r} must be text, or a list of texts.", "bad_labels"
+                f"{source.name}: the label of {shown(key)} must be text, or a list of texts.", "bad_labels"
             )
         yield key, names
 
@@ -49,7 +60,11 @@ def _table_lines(source: Source) -> Iterator[tuple[str, list[str]]]:
     opening = source.head.lstrip().partition("\n")[0]
     separator = next((each for each in "\t,;" if each in opening), "\t")
     # Between tabs, a quote is part of the label: "Weird Al" Yankovic.
-    rows = csv.reader(source.lines(), delimiter=separator, quoting=csv.QUOTE_NONE if separator == "\t" else 0)
+    rows = csv.reader(
+        _within_limit(source, source.lines()),
+        delimiter=separator,
+        quoting=csv.QUOTE_NONE if separator == "\t" else 0,
+    )
     try:
         filled = (row for row in rows if any(map(str.strip, row)))
         first = next(filled, [])

@@ -27,6 +27,9 @@ def as_facts(items: Iterator[tuple[int, Any]]) -> Iterator[tuple[int, Any]]:
             yield line, item
         elif item["type"] == "relation":
             yield line, _fact(item["from"], item["relationType"], item["to"], names=True)
+        elif len(str(item["name"]).strip()) > limits.SCALAR_BYTES:
+            # Refused once, as reading so long a name again for each observation would take quadratic time.
+            yield line, _fact(item["name"], TYPE, item["entityType"] or "entity")
         else:
             if item["observations"] and not declared:
                 declared = True

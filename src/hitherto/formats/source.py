@@ -17,6 +17,7 @@ from typing import IO, Any, NamedTuple, TypeAlias
 from hitherto import limits
 from hitherto.errors import FileError, InvalidInput, shown
 from hitherto.formats.encoding import Decoder
+from hitherto.formats.unpacking import check_unpacked
 
 DATABASE_SIGNATURE = b"SQLite format 3\0"
 
@@ -195,7 +196,7 @@ class _Bytes(io.RawIOBase):
         self._stream = stream
         self._progress = progress
         self._size = _size_of(stream)
-        self._done = 0
+        self.done = 0
         self._rest = b""
         self.first = b""
 
@@ -210,9 +211,9 @@ class _Bytes(io.RawIOBase):
         data, self._rest = self._rest[:room], self._rest[room:]
         buffer[: len(data)] = data
         self.first = self.first or data[: len(_GZIP)]
-        self._done += len(data)
+        self.done += len(data)
         if self._progress:
-            self._progress(self._done, self._size)
+            self._progress(self.done, self._size)
         return len(data)
 
 
@@ -232,7 +233,9 @@ def _blocks(name: str, raw: _Bytes, allowed: tuple[bytes, ...] = ()) -> Iterator
         for signature, what in _NOT_TEXT.items():
             if block.startswith(signature) and signature not in allowed:
                 raise FileError(f"{name} is {what}", "not_text")
+        unpacked = 0
         while block:
+            check_unpacked(name, raw.done, unpacked := unpacked + len(block))
             yield block
             block = stream.read(_BLOCK_BYTES)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import re
 import warnings
 import zipfile
@@ -19,6 +20,7 @@ from hitherto.formats.grid import Unusable, record
 from hitherto.formats.notes import NO_BREAK_SPACES, Notes
 from hitherto.formats.records import Header, Record
 from hitherto.formats.source import Packed
+from hitherto.formats.unpacking import check_stated_size, check_zip
 from hitherto.formats.workbook_cells import Cells, Sheet
 
 # A parser's error is a SyntaxError. The others are what openpyxl raises on a part that it does not expect.
@@ -49,7 +51,7 @@ def read_workbook(
         ) from None
     with _reading(file.name):
         archive = zipfile.ZipFile(file.stream)
-        _check(file.name, archive)
+        _check(file.name, archive, file.stream.seek(0, io.SEEK_END))
         is_calculated = not _NOT_CALCULATED.search(archive.read("xl/workbook.xml"))
         book = openpyxl.load_workbook(file.stream, read_only=True, data_only=True, keep_links=False)
         titles = [sheet.title for sheet in book.worksheets]
@@ -85,8 +87,8 @@ def _reading(name: str) -> Iterator[None]:
         ) from None
 
 
-def _check(name: str, archive: zipfile.ZipFile) -> None:
-    """A part never unpacks to more than its stated size, so the limits hold before anything is unpacked."""
+def _check(name: str, archive: zipfile.ZipFile, packed: int) -> None:
+    """The limits hold before anything is unpacked into memory."""
     if "xl/workbook.xml" not in archive.namelist():
         raise FileError(
             f"{name} is a zip archive but no XLSX workbook. Unpack it, or save it as .xlsx.", "not_text"
@@ -102,6 +104,10 @@ def _check(name: str, archive: zipfile.ZipFile) -> None:
                 f"{name} unpacks to {size:,} bytes{what}; the limit is {limit:,}. Save the sheet as CSV.",
                 "workbook_too_large",
             )
+    # Pictures count too, as the workbook may name any part as its styles.
+    check_zip(name, packed, archive.infolist())
+    for part in archive.infolist():
+        check_stated_size(archive, part)
 
 
 def _title(file: str, titles: list[str], name: str) -> str:

@@ -24,7 +24,7 @@ _FORMULA = re.compile(
     rb"(?:<(?:\w+:)?v ?/>|<(?:\w+:)?v>(0?)</(?:\w+:)?v>)?</"
 )
 _LITERAL = r'"[^"]*"|\\.'
-_NO_DATE_CODE = re.compile(rf"{_LITERAL}|\[[^\]]*\]")
+_NO_DATE_CODE = re.compile(rf"{_LITERAL}|\[[^\[\]]*\]")
 _DIGIT_MASK = re.compile(rf"(?:0|{_LITERAL}|[-/() ])+")
 _NOT_CALCULATED = Unusable(
     "=(formula)", "is a formula that was never calculated. Open the workbook in a spreadsheet, and save it."

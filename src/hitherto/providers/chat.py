@@ -8,6 +8,7 @@ from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.providers.endpoint import post_json, split_endpoint
 from hitherto.providers.failure import ModelError, blamed_on
+from hitherto.text.prompts import as_data
 
 KEY_VARIABLE = "HITHERTO_EXTRACTOR_KEY"
 
@@ -84,7 +85,7 @@ def object_from(
 ) -> dict[str, Any]:
     """The JSON object in a reply. Whether it keeps to the schema is for the caller to check."""
     # The schema is in the prompt too, for a server that can't hold the model to it.
-    system = f"{task}\nReply with JSON in this schema: {json.dumps(schema)}"
+    system = f"{task}\nReply with JSON in this schema: {as_data(schema)}"
     text = model.complete(system, user, schema, most_tokens).text
     text = text.rpartition("</think>")[2]
     try:

@@ -4,7 +4,6 @@ It may propose a plan, which must be made of names that it was offered and is an
 may word an answer from recalled passages, each of whose quotations must be in the passage that it cites.
 """
 
-import json
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -28,6 +27,7 @@ from hitherto.plans import (
 )
 from hitherto.providers.chat import ChatModel, object_from
 from hitherto.providers.failure import ModelError
+from hitherto.text.prompts import as_data
 
 # Each entity that the question may name, with its label and its relations by direction.
 Offer = Mapping[str, Mapping[str, Any]]
@@ -152,4 +152,4 @@ def _checked(citation: object, passages: Sequence[Mapping[str, str]]) -> tuple[i
 
 
 def _reply(model: ChatModel, task: str, data: dict[str, Any], schema: dict[str, Any]) -> dict[str, Any]:
-    return object_from(model, task, json.dumps(data, ensure_ascii=False), schema, _MOST_TOKENS)
+    return object_from(model, task, as_data(data), schema, _MOST_TOKENS)

@@ -12,12 +12,11 @@ from hitherto.model.fact import Fact, Filed
 from hitherto.model.instant import Instant, Precision, period_around
 from hitherto.model.turn import Turn
 from hitherto.text.passages import start_of_match
+from hitherto.text.prompts import label, one_line
 
 # The marks by which recalled text is known when it comes back in a turn.
 OPENING, CLOSING = "<recalled>", "</recalled>"
 
-_MARK = re.compile(r"<(?=\s?/?\s?recalled)", re.IGNORECASE)
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _TOKEN = re.compile(r"[A-Za-z]{1,7}|[0-9]{1,2}|\S|\n")
 _WEEKDAYS = ("Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed")  # 1 January 1970 was a Thursday.
 
@@ -83,11 +82,11 @@ def _fact_lines(facts: Sequence[Fact], room: int, count: Callable[[str], int]) -
     """As many facts as fit, and the room that is left. A current fact's date is the first thing to go."""
     lines: dict[Fact, str] = {}
     for fact in facts:
-        line = _one_line(f"- {fact.text if fact.status == 'current' else dated(fact)}")
+        line = f"- {one_line(fact.text if fact.status == 'current' else dated(fact))}\n"
         if (cost := count(line)) <= room:
             lines[fact], room = line, room - cost
     for fact, line in lines.items():
-        if (cost := count(longer := _one_line(f"- {dated(fact)}")) - count(line)) <= room:
+        if (cost := count(longer := f"- {one_line(dated(fact))}\n") - count(line)) <= room:
             lines[fact], room = longer, room - cost
     return list(lines.values()), room
 
@@ -133,23 +132,25 @@ def _block(facts: list[str], excerpts: list[Excerpt], left_out: int) -> str:
 
 def _line(excerpt: Excerpt) -> str:
     turn = excerpt.turn
-    who = excerpt.citation or voice(turn)
-    if turn.speaker and turn.role not in ("user", NOTE):
-        who += f" ({turn.role})"
+    role = label(turn.role, turn.role)
+    if excerpt.citation:
+        who = label(excerpt.citation)
+    elif turn.role == NOTE:
+        who = f"note by {label(turn.speaker, turn.speaker.lower())}" if turn.speaker else "note"
+    else:
+        who = label(turn.speaker, turn.role) if turn.speaker else role
+        # A user's role goes without saying, unless the name could mislead.
+        if turn.speaker and (turn.role != "user" or who.startswith('"')):
+            who += f" ({role})"
     if excerpt.scope:
-        who += f" in {excerpt.scope}"
-    return _one_line(f"[{local_day(turn)}{', outdated' * excerpt.superseded}] {who}: {excerpt.text}")
+        who += f" in {label(excerpt.scope)}"
+    return f"[{local_day(turn)}{', outdated' * excerpt.superseded}] {who}: {one_line(excerpt.text)}\n"
 
 
 def voice(turn: Turn) -> str:
     if turn.role == NOTE:
         return f"note by {turn.speaker}" if turn.speaker else "note"
     return turn.speaker or turn.role
-
-
-def _one_line(text: str) -> str:
-    # One line each, with no mark in it, so that stored text can't pose as another turn or end the block.
-    return _MARK.sub("‹", " ".join(_CONTROLS.sub(" ", text).split())) + "\n"
 
 
 def local_day(turn: Turn) -> str:

@@ -5,12 +5,14 @@ section is cut depends on the words there and not on their distance from its sta
 passages that are far from it as they were.
 """
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 from zlib import crc32
 
+from hitherto import limits
 from hitherto.text.outline import Outline
 
 # A longer section is cut between blocks, and a block of over twice this between lines.
@@ -48,7 +50,8 @@ def _under_headings(found: Outline) -> Iterator[tuple[str, int, int, int]]:
             yield _path(above), start, body, heading.line
             start = heading.line
         above = {level: title for level, title in above.items() if level < heading.level}
-        above[heading.level], body = heading.title, heading.end
+        # No more is ever cited, and a long title would be copied for every section under it.
+        above[heading.level], body = heading.title[: limits.EVIDENCE_BYTES], heading.end
     if start < len(lines):
         yield _path(above), start, body, len(lines)
 
@@ -71,14 +74,12 @@ def _cuts(
         # What a colon announces is best kept with it.
         announced = lines[before].rstrip().endswith(":")
         ranked.append((place not in blocks, announced, crc32(f"{seen[opening]}{opening}".encode()), place))
-    cuts, stretches = [], [(start, end, ranked)]
-    while stretches:
-        first, last, among = stretches.pop()
-        if not among:
-            continue
-        inside_block, _, _, cut = min(among)
-        if offsets[last] - offsets[first] > SECTION_CHARACTERS * (2 if inside_block else 1):
-            cuts.append(cut)
-            stretches.append((first, cut, [each for each in among if each[3] < cut]))
-            stretches.append((cut, last, [each for each in among if each[3] > cut]))
-    return sorted(cuts)
+    # In order of rank, each line is the lowest that is left in its stretch.
+    bounds = [start, end]
+    for inside_block, _, _, cut in sorted(ranked):
+        after = bisect(bounds, cut)
+        if offsets[bounds[after]] - offsets[bounds[after - 1]] > SECTION_CHARACTERS * (
+            2 if inside_block else 1
+        ):
+            bounds.insert(after, cut)
+    return bounds[1:-1]

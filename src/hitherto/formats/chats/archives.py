@@ -3,6 +3,7 @@
 import os
 import re
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
@@ -11,10 +12,12 @@ from typing import IO
 
 from hitherto.errors import FileError
 from hitherto.formats.source import File, Progress, Source, open_source, printable_path
+from hitherto.formats.unpacking import check_zip
 
 # A large export is split into numbered files.
 _CONVERSATIONS = re.compile(r"conversations(?:[-_]\d+)?\.json", re.IGNORECASE)
 _ZIP = b"PK\x03\x04"
+_GZIP = b"\x1f\x8b"
 
 _Member = tuple[int, Callable[[], AbstractContextManager[File]]]
 
@@ -71,7 +74,7 @@ def _is_zip(path: Path) -> bool:
 def _unzipping(path: Path) -> Iterator[None]:
     try:
         yield
-    except zipfile.BadZipFile as why:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as why:
         name = printable_path(path)
         raise FileError(f"{name} is damaged or cut short ({why}). Get it again.", "bad_zip") from None
 
@@ -92,17 +95,22 @@ def _in_zip(path: Path, archive: zipfile.ZipFile) -> list[_Member]:
         name = f"{printable_path(path)}/{member.filename}"
         try:
             stream = archive.open(member)
-        except RuntimeError:
-            raise FileError(f"{name} is encrypted or oddly compressed. Unpack it first.", "bad_zip") from None
+            is_gzip = stream.peek(2).startswith(_GZIP)  # type: ignore[attr-defined]
+        except (RuntimeError, OSError, ValueError, EOFError, zlib.error) as why:
+            raise zipfile.BadZipFile(why) from None
+        if is_gzip:
+            # The two packings would multiply their limits.
+            raise FileError(f"{name} is packed twice. Unpack it first.", "bad_zip")
         stream.name = name  # type: ignore[misc]
         return stream
 
-    members = sorted(archive.infolist(), key=lambda member: member.filename)
-    return [
-        (member.file_size, partial(opened, member))
-        for member in members
+    members = [
+        member
+        for member in sorted(archive.infolist(), key=lambda member: member.filename)
         if _CONVERSATIONS.fullmatch(PurePosixPath(member.filename).name)
     ]
+    check_zip(printable_path(path), path.stat().st_size, members)
+    return [(member.file_size, partial(opened, member)) for member in members]
 
 
 def _each(members: list[_Member], encoding: str | None, progress: Progress | None) -> Iterator[Source]:

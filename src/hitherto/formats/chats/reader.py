@@ -21,6 +21,7 @@ from hitherto.formats.dates import Undecided
 from hitherto.formats.json_stream import Malformed, is_json, read_json
 from hitherto.formats.options import DateOrder
 from hitherto.formats.source import File, Progress, Source
+from hitherto.store.turn_fields import read_metadata
 
 OnRefused: TypeAlias = Callable[[int, Error], None]
 
@@ -109,8 +110,13 @@ class _Reader:
         unnamed = self._session if self._conversations == 1 else f"{self._session}-{self._conversations}"
         session = fields.label("session") or fields.label("id") or unnamed
         began, shared = fields.at, fields.get("metadata", dict)
+        # Checked once here, or a huge map would be copied into every message before any was refused.
+        fault = _fault_in(shared)
         for number, item in enumerate(items, 1):
             for place, message in self._messages(_Place(line, session, number), item):
+                if fault:
+                    self._refuse(place, fault)
+                    continue
                 if began is not None:
                     message.setdefault("at", began)
                     began = None
@@ -196,6 +202,14 @@ class _Reader:
     def _located(self, place: _Place, error: Error) -> FileError:
         within = f", message {place.number} of session {shown(place.session)}" if place.number else ""
         return FileError(f"{self._source.name}, line {place.line}{within}: {error.message}", error.code)
+
+
+def _fault_in(metadata: object) -> Error | None:
+    try:
+        read_metadata(metadata)
+    except InvalidInput as error:
+        return error
+    return None
 
 
 def fill_times(messages: list[dict[str, Any]]) -> None:

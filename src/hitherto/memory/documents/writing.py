@@ -147,11 +147,11 @@ def _facts(key: str, found: Outline) -> tuple[dict[Stated, int], list[Reason]]:
     facts: dict[Stated, int] = {}
     reasons = []
     name = PurePosixPath(key).stem or key
+    # Once for a heading, and not for each of the lines under it.
+    subject_of = cache(_subject)
     for triple in triples_in(found, name, prose_links=True):
-        subject = fold(triple.subject, "subject")
-        if subject.startswith(_NOT_SUBJECTS):
-            error = InvalidInput(f"A document can't state facts about {shown(subject)}.", "reserved_subject")
-            reasons.append(_reason(key, triple.line, error))
+        if isinstance(subject := subject_of(triple.subject), InvalidInput):
+            reasons.append(_reason(key, triple.line, subject))
             continue
         value = fold(triple.object, "value") if triple.names else triple.object
         evidence = clipped(citation(key, "" if subject == name else subject))
@@ -159,6 +159,16 @@ def _facts(key: str, found: Outline) -> tuple[dict[Stated, int], list[Reason]]:
             Stated(subject, fold(triple.predicate, "relation"), value, triple.names, evidence), triple.line
         )
     return facts, reasons
+
+
+def _subject(heading: str) -> str | InvalidInput:
+    try:
+        subject = within(fold(heading, "subject"), limits.ENTITY_BYTES, "entity")
+    except InvalidInput as error:
+        return error
+    if subject.startswith(_NOT_SUBJECTS):
+        return InvalidInput(f"A document can't state facts about {shown(subject)}.", "reserved_subject")
+    return subject
 
 
 def _reason(key: str, line: int, error: InvalidInput) -> Reason:

@@ -1,6 +1,5 @@
 """Extraction by a language model at any OpenAI-compatible endpoint."""
 
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,6 +15,7 @@ from hitherto.memory.failed_calls import FailedCalls
 from hitherto.memory.vocabulary import Vocabulary, load_vocabulary
 from hitherto.providers.chat import ChatModel
 from hitherto.providers.failure import ModelError
+from hitherto.text.prompts import as_data
 
 # How often a piece is asked about while the replies are cut short or hold no answer.
 REPLY_ATTEMPTS = 2
@@ -94,9 +94,7 @@ class EndpointExtractor:
     def _ask(self, turn: Utterance, piece: str, usage: Usage) -> tuple[list[object], Usage]:
         """`usage` is that of the turn so far."""
         earlier = [{"role": each.role, "text": each.text[-EARLIER_CHARACTERS:]} for each in turn.earlier]
-        prompt = json.dumps({"earlier": earlier, "speaker": turn.speaker, "text": piece}, ensure_ascii=False)
-        # Some servers would read "<|im_end|>" in the text as the end of the message.
-        prompt = prompt.replace("<|", "\\u003c|")
+        prompt = as_data({"earlier": earlier, "speaker": turn.speaker, "text": piece})
         for _ in range(REPLY_ATTEMPTS):
             try:
                 reply = self._model.complete(self._instructions, prompt, _SCHEMA, REPLY_TOKENS)

@@ -1,5 +1,6 @@
 """Read the built-in vocabulary, and lay users' files over it."""
 
+import codecs
 import os
 import tomllib
 from dataclasses import fields, replace
@@ -7,9 +8,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from hitherto import limits
 from hitherto.errors import FileError, shown
 from hitherto.memory.vocabulary.patterns import parse_pattern
 from hitherto.memory.vocabulary.slots import Implied, Role, Slot, Value, Vocabulary
+from hitherto.text.outline import with_plain_line_ends
 
 _FILES = ("classes", "names", "roles", "endings", "slots")
 _CHOICES = {"cardinality": ("one", "many"), "decay": ("pinned", "state", "event", "procedure")}
@@ -48,12 +51,12 @@ def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
     built_in = [Path(__file__).with_name(f"{name}.toml") for name in _FILES]
     for path in (*built_in, *map(Path, paths)):
         try:
-            file = _checked(tomllib.loads(path.read_text("utf-8-sig")), tables)
+            file = _checked(tomllib.loads(_text(path)), tables)
             _merge(tables, file)
             for name, role in file.get("roles", {}).items():
                 _add_role(tables, name, role.get("words", []))
             _check_patterns(file, tables)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, RecursionError) as error:
             raise FileError(f"The vocabulary {path} can't be used: {error}", "bad_vocabulary") from error
     slots = [_slot(name, table, tables) for name, table in tables["slots"].items()]
     return Vocabulary(
@@ -62,6 +65,19 @@ def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
         {name: _entries(words) for name, words in tables["classes"].items()},
         {slot.name: slot for slot in slots if slot.closes},
     )
+
+
+def _text(path: Path) -> str:
+    with path.open("rb") as stream:
+        data = stream.read(limits.VOCABULARY_BYTES + 1)
+    if len(data) > limits.VOCABULARY_BYTES:
+        raise ValueError(f"it has over {limits.VOCABULARY_BYTES:,} bytes. Check the path.")
+    try:
+        # Windows PowerShell writes UTF-16 unless it is told otherwise.
+        text = data.decode("utf-16" if data.startswith(codecs.BOM_UTF16) else "utf-8-sig")
+    except UnicodeError as why:
+        raise ValueError(f"it is not UTF-8 ({why}). Save it as UTF-8.") from None
+    return with_plain_line_ends(text)
 
 
 def _add_role(tables: Table, name: str, words: list[str]) -> None:

@@ -7,6 +7,7 @@ from hitherto.model.fact import Fact
 from hitherto.retrieval.context import Briefing, context
 from hitherto.retrieval.facts.beliefs import Beliefs
 from hitherto.retrieval.facts.decay import Decay
+from hitherto.text.prompts import one_line
 
 # Personal data of these kinds is recalled when it is asked for, and is not put in every prompt.
 _WITHHELD = frozenset({"secret", "financial", "government_id"})
@@ -40,5 +41,5 @@ def profile(beliefs: Beliefs, entity: str, decay: Decay, budget: int, count: Cal
         once.setdefault((fact.value, fact.evidence[0].reference or fact.id), fact)
     facts = list(once.values())
     text = context(Briefing(facts), [], budget, count)
-    shown = [fact for fact in facts if f"- {' '.join(fact.text.split())}" in text]
+    shown = [fact for fact in facts if f"- {one_line(fact.text)}" in text]
     return Profile(text, beliefs.quoted(shown))
