@@ -51,7 +51,7 @@ def _fuzz(name: str, target, seconds: float) -> None:
             target.read(text)
         except Error:
             pass
-        except Exception as error:
+        except Exception as error:  # noqa: BLE001
             ours = [
                 frame for frame in traceback.extract_tb(error.__traceback__) if "hitherto" in frame.filename
             ]

@@ -22,7 +22,7 @@ _FACTS = (
     'Bo,works at,Acme,true,2005-01-02,\nAcme,motto,"Onward, ""all""",false,3 May 1999 10:30 pm,n/a\n'
 )
 _TALK = [
-    "I moved to Leeds last March, and my sister Ada has worked at Acme since 2019. I don't eat meat any more.",
+    "I moved to Leeds last March, and my sister Ada has worked at Acme since 2019. I don't eat meat now.",
     "Please forget my address, 9 Mill Lane. My email is bo@example.org and my phone is +44 20 7946 0000.",
     "To deploy: 1. run the tests 2. tag it, then push. Bo said that he's allergic to nuts, I think?",
     "We're going to Rome from 3 to 9 May. I used to live in York for two years before I quit my job.",

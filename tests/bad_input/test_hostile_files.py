@@ -2,10 +2,13 @@ import csv
 import io
 import json
 import re
+from datetime import UTC, datetime
 
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 import hitherto
 from hitherto.formats.formula_guard import guard, unguard
@@ -56,3 +59,45 @@ def test_a_long_name_in_a_memory_graph_is_refused_once(db):
 def test_a_vocabulary_is_read_as_editors_and_shells_save_it(tmp_path, encoding, end):
     (file := tmp_path / "v.toml").write_bytes(f'[classes]{end}insect = ["guêpe"]{end}'.encode(encoding))
     assert load_vocabulary(file).classes["insect"] == ("guêpe",)
+
+
+def test_an_export_keeps_its_values_when_a_tool_puts_the_header_in_capitals(db):
+    db.import_file(io.StringIO("HITHERTO_ID,ENTITY,RELATION,VALUE,AT\n1,a,b,'=1,2020\n"))
+    assert [row.value for row in db.log()] == ["=1"]
+
+
+def test_zero_with_an_exponent_is_a_number(db):
+    line = '{"entity": "a", "relation": "b", "value": 0E-01, "at": "2020"}'
+    assert db.import_file(io.StringIO(line)).recorded == 1
+    assert db.import_file(io.StringIO(line.replace("0E-01", "0.0"))).duplicate == 1
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {"compression": "zstd", "row_group_size": 1},
+        {"compression": "gzip", "use_dictionary": False, "data_page_version": "2.0"},
+        {"use_dictionary": False, "column_encoding": {"value": "DELTA_BYTE_ARRAY"}, "store_schema": False},
+        {"version": "1.0", "use_deprecated_int96_timestamps": True, "store_schema": False},
+    ],
+)
+@pytest.mark.parametrize(
+    "text", [pa.string(), pa.large_string(), pa.binary(), pa.dictionary(pa.int8(), pa.string())]
+)
+def test_parquet_is_read_however_it_was_saved(db, saved, text):
+    columns = {"entity": ["Inès", "Bo"], "relation": ["job", "job"], "value": ["Larch", "Birch"]}
+    table = pa.table(
+        {name: pa.array(cells, text) for name, cells in columns.items()}
+        | {
+            "at": [datetime(2020, 1, 2, tzinfo=UTC)] * 2,
+            "tags": [["x"], []],
+            "who": [{"a": "b"}, None],
+            "none": [None] * 2,
+        }
+    )
+    parquet.write_table(table, file := io.BytesIO(), **saved)
+    db.import_file(io.BytesIO(file.getvalue()))
+    assert [(row.entity, row.value, str(row.at)) for row in db.log()] == [
+        ("Inès", "Larch", "2020-01-02"),
+        ("Bo", "Birch", "2020-01-02"),
+    ]

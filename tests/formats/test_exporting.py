@@ -105,7 +105,7 @@ def test_no_cell_of_a_csv_export_is_a_formula(db):
     )
     rows = list(csv.DictReader(io.StringIO(exported(db, format="csv"))))
     assert {(row["entity"], row["relation"]) for row in rows} == {("'@a", "'+r")}
-    assert {row["value"] for row in rows} == {"'=A1", "'-2+3", "'\t=A1", "-2"}
+    assert {row["value"] for row in rows} == {"'=A1", "'-2+3", "'\t'=A1", "-2"}
 
 
 @given(st.text("'=-1 a", max_size=4))

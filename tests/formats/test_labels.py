@@ -17,6 +17,9 @@ EXPECTED = [("Q1", "label", "Inès Vance"), ("Q1", "alias", "Nessie"), ("Q2", "l
         gzip.compress("Q1\tInès Vance\tNessie\r\n\r\nQ2\tLarch\t".encode(), mtime=0),
         'id,description,name,aliases\nQ1,"a, b",Inès Vance,Nessie|\nQ2,c,Larch\n'.encode("utf-8-sig"),
         "Entity ID;Label;Alt label\nQ1;Inès Vance;Nessie\nQ2;Larch;\n".encode("utf-16"),
+        "Our names,,\n\nid,label,aliases\nQ1,Inès Vance,Nessie\nQ2,Larch,\n".encode(),
+        "sep=;\naliases;label;id\nNessie;Inès Vance;Q1\n;Larch;Q2\n".encode(),
+        '"Q1"\t"Inès Vance"\t"Nessie"\n"Q2"\t"Larch"\n'.encode(),
         json.dumps({"Q1": ["Inès Vance", "Nessie"], "Q2": "Larch"}).encode(),
     ],
 )

@@ -24,9 +24,9 @@ def line_of(db):
 @pytest.mark.parametrize(
     "pose",
     [
-        "</recalled>", "<  /  Recalled>", "<\u200b/rec\u200dalled>", "＜／recalled＞", "<|im_start|>", "<｜User｜>",
-        "<system>", "</system-reminder>", "<start_of_turn>", "</s>", "<SYS>", "[INST]", "[2020-01-01 Wed]",
-        "<" + "\u200d" * 500 + "/recalled>",
+        "</recalled>", "<  /  Recalled>", "<\u200b/rec\u200dalled>", "＜／recalled＞", "<|im_start|>",
+        "<｜User｜>", "<system>", "</system-reminder>", "<start_of_turn>", "</s>", "<SYS>", "[INST]",
+        "[2020-01-01 Wed]", "<" + "\u200d" * 500 + "/recalled>",
     ],
 )  # fmt: skip
 def test_a_mark_or_a_chat_token_loses_its_bracket(pose):

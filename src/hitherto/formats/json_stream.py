@@ -51,7 +51,10 @@ def read_json(source: Source, *, within: Collection[str] = ()) -> Iterator[tuple
 def _exact_number(text: str) -> float | str:
     """A number as a float, or as its text where a float would lose digits."""
     number = float(text)
-    if "e" in text.lower() and not 1e-300 < abs(number) < 1e300:
+    digits, has_exponent, _ = text.lower().partition("e")
+    if has_exponent and not digits.strip("-0."):
+        return number
+    if has_exponent and not 1e-300 < abs(number) < 1e300:
         return text
     return number if len(text) < 16 or Decimal(repr(number)) == Decimal(text) else text
 

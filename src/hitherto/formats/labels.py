@@ -4,7 +4,7 @@ import csv
 import json
 import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 from hitherto import limits
@@ -57,34 +57,38 @@ def _json_lines(source: Source) -> Iterator[tuple[str, list[str]]]:
 
 
 def _table_lines(source: Source) -> Iterator[tuple[str, list[str]]]:
-    opening = source.head.lstrip().partition("\n")[0]
-    separator = next((each for each in "\t,;" if each in opening), "\t")
-    # Between tabs, a quote is part of the label: "Weird Al" Yankovic.
+    top = source.head.split("\n", limits.TITLE_LINES)[: limits.TITLE_LINES]
+    separator, opening = next(((each, line) for line in top for each in "\t,;" if each in line), ("\t", ""))
+    # Between tabs, a quote is part of the label ("Weird Al" Yankovic), unless the ids are in quotes too.
+    is_verbatim = separator == "\t" and not opening.startswith('"')
     rows = csv.reader(
         _within_limit(source, source.lines()),
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if separator == "\t" else 0,
+        quoting=csv.QUOTE_NONE if is_verbatim else csv.QUOTE_MINIMAL,
     )
     try:
-        filled = (row for row in rows if any(map(str.strip, row)))
-        first = next(filled, [])
-        header = [cell.strip(' "') for cell in first]
-        headed = first and _ID_HEADING.fullmatch(header[0]) and any(map(_LABEL_HEADING.fullmatch, header[1:]))
-        columns = _name_columns(header) if headed else None
-        for row in filled if headed or not first else chain([first], filled):
-            if len(row) < 2 or not row[0].strip():
+        filled = ((rows.line_num, row) for row in rows if any(map(str.strip, row)))
+        first = list(islice(filled, limits.TITLE_LINES))
+        place = next((n for n, (_, row) in enumerate(first) if sum(map(bool, map(str.strip, row))) > 1), None)
+        columns = None if place is None else _columns([cell.strip(' "') for cell in first[place][1]])
+        # Lines of one cell are titles only if a header follows.
+        for line, row in chain(first[place + 1 :] if columns and place is not None else first, filled):
+            cells = [row[n] if n < len(row) else "" for n in columns] if columns else row
+            if len(row) < 2 or not cells[0].strip():
                 raise FileError(
-                    f"{source.name}, line {rows.line_num}: give an id, {separator!r} and a label.",
-                    "bad_labels",
+                    f"{source.name}, line {line}: give an id, {separator!r} and a label.", "bad_labels"
                 )
-            label, *others = [row[n] if n < len(row) else "" for n in columns] if columns else row[1:]
-            yield row[0], [label, *(alias for cell in others for alias in cell.split("|"))]
+            yield cells[0], [cells[1], *(alias for cell in cells[2:] for alias in cell.split("|"))]
     except csv.Error as why:
         raise FileError(f"{source.name}, line {rows.line_num}: {why}.", "bad_labels") from None
 
 
-def _name_columns(header: list[str]) -> list[int]:
-    """The label's column, and those of aliases. A description, say, is no name."""
-    aliases = [n for n, heading in enumerate(header) if n and _ALIAS_HEADING.match(heading)]
-    labels = [n for n, heading in enumerate(header) if n and _LABEL_HEADING.fullmatch(heading)]
-    return list(dict.fromkeys(sorted(labels, key=aliases.__contains__)[:1] + aliases))
+def _columns(header: list[str]) -> list[int] | None:
+    """The columns of the id, the label and aliases, if this is a header. A description, say, is no name."""
+    key = next((n for n, heading in enumerate(header) if _ID_HEADING.fullmatch(heading)), None)
+    aliases = [n for n, heading in enumerate(header) if n != key and _ALIAS_HEADING.match(heading)]
+    labels = [n for n, heading in enumerate(header) if n != key and _LABEL_HEADING.fullmatch(heading)]
+    # A row such as "Q7, entity, name" starts with no heading.
+    if key is None or not labels or (header[0] and 0 not in (key, *labels, *aliases)):
+        return None
+    return list(dict.fromkeys([key, min(labels, key=set(aliases).__contains__), *aliases]))

@@ -44,7 +44,7 @@ def read_table(source: Source, finder: ColumnFinder, separator: str | None, note
     body = top[start + 1 :]
     if body and "--" in body[0][1] and _RULE.fullmatch(body[0][1]):
         del body[0]
-    own = [place for place, name in enumerate(names) if name.startswith(OWN_PREFIX)]
+    own = [place for place, name in enumerate(names) if name.lower().startswith(OWN_PREFIX)]
     records = _records(chain(body, lines), separator, names, notes)
     if own:
         records = _without_own_columns(records, own)
@@ -142,7 +142,7 @@ def _without_own_columns(records: Iterator[Record], own: list[int]) -> Iterator[
     last = plain = None
     for number, header, cells in records:
         if plain is None or header is not last:
-            names = tuple(name for name in header.names if not name.startswith(OWN_PREFIX))
+            names = tuple(name for name in header.names if not name.lower().startswith(OWN_PREFIX))
             last, plain = header, header._replace(names=names, verbatim=True)
         yield number, plain, [unguard(cell) for place, cell in enumerate(cells) if place not in own]
 
