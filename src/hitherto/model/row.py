@@ -8,6 +8,7 @@ from hitherto.model.entry import Entry
 from hitherto.model.instant import Instant, Precision, period_around
 
 _PRECISIONS = tuple(Precision)
+_KINDS = tuple(act.name.lower() for act in e.Act)
 
 
 def _precision(entry: Entry, place: int) -> Precision:
@@ -111,28 +112,32 @@ class Row:
     @property
     def kind(self) -> str:
         """`fact` or `refile`. The log also has `withdraw` and `restore`: notes about the row with this id."""
-        return e.act_of(self._entry).name.lower()
+        return _KINDS[self._entry[e.FLAGS] >> e.ACT]
 
     def to_json(self) -> dict[str, Any]:
-        origin, is_open = self.origin, self._end()[0] is None
+        # Mostly from the entry, not the properties: this is the larger part of a reply's or an export's cost.
+        entry = self._entry
+        entity, relation, value, _, _, known, confidence, flags, _, provenance, evidence, line = entry
+        source, by, file = e.unpack_provenance(provenance)
+        end, inclusive = self._end()
         return {
-            "kind": self.kind,
-            "id": self.id,
-            "entity": self.entity,
-            "relation": self.relation,
-            "value": self.value,
-            "names": self.names,
+            "kind": _KINDS[flags >> e.ACT],
+            "id": e.address(entry).hex(),
+            "entity": entity,
+            "relation": relation,
+            "value": value,
+            "names": bool(flags & e.NAMES),
             "at": str(self.at),
-            "until": None if is_open else str(self.until),
-            "through": None if is_open or not ends_inclusively(self) else str(self.through),
-            "source": self.source,
-            "evidence": self.evidence,
-            "confidence": self.confidence,
+            "until": end and str(self.until),
+            "through": str(self.through) if end and inclusive else None,
+            "source": source,
+            "evidence": evidence,
+            "confidence": confidence,
             "seen": text_or_none(self.seen),
-            "planned": self.planned,
-            "by": self.by,
-            "known": str(self.known),
-            "origin": origin and origin._asdict(),
+            "planned": bool(flags & e.PLANNED),
+            "by": by,
+            "known": str(Instant(known)),
+            "origin": None if line is None else Origin(file, line)._asdict(),
         }
 
     def _end(self) -> tuple[Instant | None, bool]:

@@ -54,8 +54,10 @@ def create_app(
     app.state.gate = gate
     routes = Routes(app, gate)
     queue = Worker(gate, store_of(db), metrics, routes.busy)
+    # The router tries routes in order, and `resolve` is asked for most.
+    operations.add_resolve(routes, reads_may_wait=store_of(db).backend.reads_may_wait)
     status.add_routes(routes, metrics)
-    operations.add_routes(routes, reads_may_wait=store_of(db).backend.reads_may_wait)
+    operations.add_routes(routes)
     wire.add_routes(routes)
     files.add_routes(routes)
     python_client.add_routes(routes)

@@ -5,7 +5,7 @@ from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from typing import Any
 
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 
 from hitherto import limits
 from hitherto.errors import InvalidInput
@@ -13,9 +13,16 @@ from hitherto.errors import InvalidInput
 _LARGEST_NUMBER = 2**62
 
 
+def stated_length(request: Request) -> int | None:
+    for name, text in request.scope["headers"]:
+        if name == b"content-length" and text.isdigit():
+            return int(text)
+    return None
+
+
 async def chunks(request: Request, most: int) -> AsyncIterator[bytes]:
-    stated, size = request.headers.get("content-length", ""), 0
-    if stated.isdecimal() and int(stated) > most:
+    size = 0
+    if (stated_length(request) or 0) > most:
         raise too_large(most)
     async for chunk in request.stream():
         if (size := size + len(chunk)) > most:
@@ -23,11 +30,16 @@ async def chunks(request: Request, most: int) -> AsyncIterator[bytes]:
         yield chunk
 
 
-async def read_body(request: Request) -> bytes:
-    stated = request.headers.get("content-length", "")
-    if stated.isdecimal() and int(stated) <= limits.BODY_BYTES:
-        return await request.body()
-    return b"".join([chunk async for chunk in chunks(request, limits.BODY_BYTES)])
+async def read_body(request: Request, length: int | None) -> bytes:
+    if length is None or length > limits.BODY_BYTES:
+        return b"".join([chunk async for chunk in chunks(request, limits.BODY_BYTES)])
+    # Starlette's own reader makes a generator for each request, which costs a tenth of a point read.
+    parts = []
+    while (message := await request.receive())["type"] == "http.request":
+        parts.append(message.get("body", b""))
+        if not message.get("more_body"):
+            return b"".join(parts)
+    raise ClientDisconnect
 
 
 def parse_object(body: bytes) -> dict[str, Any]:

@@ -32,7 +32,5 @@ def add_rows(
     return db.add(rows, known=known, replay=replay)
 
 
-FOR_PROGRAMS = [
-    Operation("resolve", resolve, writes=False, creates=False, admin=False),
-    Operation("add_rows", add_rows, writes=True, creates=True, admin=False),
-]
+RESOLVE = Operation("resolve", resolve, writes=False, creates=False, admin=False)
+FOR_PROGRAMS = [RESOLVE, Operation("add_rows", add_rows, writes=True, creates=True, admin=False)]

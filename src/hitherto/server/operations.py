@@ -7,14 +7,18 @@ from hitherto.access.offered import offered_arguments, offered_operations, role_
 from hitherto.operations.table import Operation
 from hitherto.server import paging
 from hitherto.server.arguments import Arguments
-from hitherto.server.for_programs import FOR_PROGRAMS
+from hitherto.server.for_programs import FOR_PROGRAMS, RESOLVE
 from hitherto.server.routes import Call, Routes
 
 
-def add_routes(routes: Routes, *, reads_may_wait: bool) -> None:
-    # The router tries routes in order, and `resolve` is asked for most.
+def add_resolve(routes: Routes, *, reads_may_wait: bool) -> None:
+    _add(routes, RESOLVE, brief=not reads_may_wait)
+
+
+def add_routes(routes: Routes) -> None:
     for operation in [*FOR_PROGRAMS, *offered_operations()]:
-        _add(routes, operation, brief=operation.name == "resolve" and not reads_may_wait)
+        if operation is not RESOLVE:
+            _add(routes, operation, brief=False)
 
 
 @cache

@@ -46,15 +46,14 @@ def page(
         start, moment, arguments["as_known"] = _read_cursor(cursor)
         if as_of and moment:
             arguments[as_of] = moment
-    reply, end = read(arguments), start + limit
-    lists = {name: items for name, items in reply.items() if isinstance(items, list)}
-    more = any(len(items) > end for items in lists.values())
-    reply |= {name: items[start:end] for name, items in lists.items()}
+    reply, end, more = read(arguments), start + limit, False
+    for name, items in reply.items():
+        if isinstance(items, list) and (start or len(items) > end):
+            reply[name], more = items[start:end], more or len(items) > end
     place = json.dumps([end, reply.get("as_of"), reply.get("as_known")]) if more else None
-    return reply | {
-        "truncated": more or reply.get("truncated", False),
-        "cursor": place and base64.urlsafe_b64encode(place.encode()).decode(),
-    }
+    reply["truncated"] = more or reply.get("truncated", False)
+    reply["cursor"] = place and base64.urlsafe_b64encode(place.encode()).decode()
+    return reply
 
 
 def _read_cursor(cursor: str) -> tuple[int, str | None, str | None]:

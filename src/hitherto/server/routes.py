@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypeVar
 
 from fastapi import FastAPI
+from pydantic_core import PydanticSerializationError, to_json
 from starlette.requests import Request
 from starlette.responses import Response
 
 from hitherto.access import Caller, Gate, Role
 from hitherto.errors import Error
 from hitherto.server import problems
-from hitherto.server.bodies import parse_object, read_body
+from hitherto.server.bodies import parse_object, read_body, stated_length
 from hitherto.server.busy import Busy
 from hitherto.server.streams import Streams
 
@@ -24,7 +25,6 @@ T = TypeVar("T")
 _READERS, _WRITERS = 8, 16
 # A body up to this size is read before its key is checked, which saves a change of threads.
 _SMALL_BODY = 2**16
-_encode = json.JSONEncoder(separators=(",", ":")).encode
 
 _PLACE = [
     {"name": "X-Tenant", "in": "header", "schema": {"type": "string"}, "description": "The tenant."},
@@ -47,7 +47,12 @@ Endpoint: TypeAlias = Callable[[Request], Awaitable[Response]]
 
 
 def json_response(content: object) -> Response:
-    return Response(_encode(content), media_type="application/json")
+    try:
+        body = to_json(content)
+    except PydanticSerializationError:
+        # Half of a surrogate pair, echoed from a request, can only be written as an escape.
+        body = json.dumps(content).encode()
+    return Response(body, media_type="application/json")
 
 
 class Routes:
@@ -72,10 +77,10 @@ class Routes:
             return reply if isinstance(reply, Response) else json_response(reply)
 
         async def endpoint(request: Request) -> Response:
-            length = request.headers.get("content-length", "")
-            is_small = method == "GET" or (length.isdecimal() and int(length) <= _SMALL_BODY)
+            length = 0 if method == "GET" else stated_length(request)
+            is_small = length is not None and length <= _SMALL_BODY
             caller = None if is_small else await self.admit(request, role)
-            body = b"" if method == "GET" else await read_body(request)
+            body = b"" if method == "GET" else await read_body(request, length)
             if not (brief and is_small):
                 return await self.in_thread(role, handle, request, caller, body)
             if self.busy:
