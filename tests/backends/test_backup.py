@@ -17,7 +17,7 @@ def code_of(act):
 
 def contents(db):
     hits = db.scope("u1").recall("home town", now="2025-06-01").hits
-    return list(db.log()), list(db.scope("u1").facts()), [(hit.text, hit.score) for hit in hits]
+    return list(db.log()), list(db.scope("u1").facts()), [(hit.text, hit.score) for hit in hits], db.policy()
 
 
 @pytest.fixture
@@ -34,6 +34,8 @@ def test_a_backup_answers_as_its_store_did_and_can_be_written_to(url, tmp_path, 
     with hitherto.open(url, embedder=embed) as db:
         db.withdraw(db.add([prop("ada", "town", "York", 2001), prop("ada", "town", "Hull", 2002)]).ids[1])
         db.scope("u1").remember("I live in Leeds.", at="2025-01-05")
+        db.scope("u1").hold("case 7")
+        db.retain(36_500)
         written, then = db.scope("u2").backup(tmp_path / "copy.db"), contents(db)
         db.add([prop("ada", "town", "Bath")])
     assert written.bytes == (tmp_path / "copy.db").stat().st_size

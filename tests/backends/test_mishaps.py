@@ -83,6 +83,21 @@ def test_a_write_that_the_disk_refuses_is_undone_and_can_be_made_once_there_is_r
     assert is_whole(path, 1 + len(MANY))
 
 
+def test_an_erasure_whose_file_cannot_be_written_anew_stands_and_says_that_bytes_remain(path):
+    with hitherto.open(path) as db:
+        db.add(MANY)
+
+    def act():
+        with hitherto.open(path) as db:
+            limit_files_to(500_000)
+            receipt = db.erase(entity="ada")
+            limit_files_to(2**40)
+            return receipt.rows, receipt.scrubbed, "disk_error" in receipt.notes[0], db.process().warnings
+
+    assert in_a_child(act) == (1, False, True, [])
+    assert b"leeds" not in path.read_bytes().lower()
+
+
 def test_a_full_database_says_so(path):
     with hitherto.open(path) as db:
         db._store.backend._database._writer.pragma("max_page_count", 100)

@@ -152,3 +152,31 @@ def test_no_read_of_a_pair_scans_the_log(path, sql):
     on_entries = [step for step in steps if step.split()[1:2] in (["e"], ["c"])]
     assert on_entries
     assert all(step.startswith("SEARCH") and "entry_scope" not in step for step in on_entries), steps
+
+
+def test_the_word_index_keeps_nothing_of_names_that_are_erased_one_by_one(path):
+    names = ["zorvanequillby", "marbletwick", "oxenthorpian"]
+    with hitherto.open(path) as db:
+        # With pages this small, FTS5's own merging keeps the record of a deletion.
+        db._store.backend._database._writer.execute(
+            "INSERT INTO term_words (term_words, rank) VALUES ('pgsz', 32)"
+        )
+        for name in names:
+            db.add([edge(name, "-", name)])
+        for name in names:
+            db.erase(entity=name)
+            assert name[-6:].encode() not in path.read_bytes()
+
+
+def test_a_long_read_puts_off_the_rewrite_and_the_log_does_not_grow_meanwhile(path, monkeypatch):
+    monkeypatch.setattr(database, "_READER_WAIT_SECONDS", 0.01)
+    with hitherto.open(path, embedder=False) as db, closing(apsw.Connection(str(path))) as reader:
+        db.add([prop("zorvane", "town", "Leeds")])
+        reader.execute("BEGIN; SELECT count(*) FROM entry").fetchall()
+        assert not db.erase(entity="zorvane").scrubbed
+        size = (log := path.with_name("store.db-wal")).stat().st_size
+        assert db.process().warnings
+        assert log.stat().st_size == size
+        reader.execute("COMMIT")
+        assert db.process().warnings == []
+        assert b"zorvane" not in path.read_bytes() + log.read_bytes()

@@ -3,6 +3,8 @@ import json
 import pytest
 
 import hitherto
+from hitherto.memory.extract import LocalExtractor
+from hitherto.memory.forgetting import keying
 from tests.talk import Toy, stored, texts, user
 from tests.told import file_bytes, spells, story, tell, values
 
@@ -271,6 +273,87 @@ def test_claims_that_wait_with_a_turn_lose_the_words_too(store, traces):
     store.erase(value="zorvane")
     assert traces("zorvane") == set()
     assert (store.process().pending, said(store)) == (0, [])
+
+
+def test_a_waiting_claim_loses_words_that_its_turn_does_not_have(store, traces):
+    store.remember(
+        {"content": "I work there.", "claims": [{"slot": "employer", "value": "Zorvane"}]}, wait=False
+    )
+    store.erase(value="zorvane")
+    assert traces("zorvane") == set()
+
+
+def test_a_name_leaves_the_json_that_a_tool_gave(store, traces):
+    store.remember({"role": "tool", "content": json.dumps({"staff": "Ines\nZoë Zorvane"})})
+    store.erase(entity="Zoë Zorvane")
+    assert traces("zorvane") == set()
+
+
+def test_a_speaker_who_is_erased_while_a_model_reads_the_turn_is_not_filed(lasting_url, tmp_path):
+    def extract(turn):
+        db.erase(value="Zorvane")
+        return LocalExtractor()(turn)
+
+    with hitherto.open(lasting_url, embedder=False, extractor=extract) as db:
+        db.remember({"name": "Zorvane", "content": "I live in Leeds."})
+        db.process()
+        assert "zorvane" not in exported(db, tmp_path).lower()
+
+
+def test_an_erasure_that_was_cut_short_keys_its_turns_when_it_is_asked_for_again(db, tmp_path, monkeypatch):
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    [id_] = db.remember("My PIN is 4821.", at="2024-01-01").ids
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(keying, "key_ids", stop)
+        db.erase(value="4821")
+    db.erase(value="4821")
+    assert id_ not in exported(db, tmp_path)
+
+
+def test_a_name_leaves_the_key_of_a_note_though_that_is_in_lower_case(store, traces):
+    store.note("Zorvane", "desk", "By the door.", at="2024-01-01")
+    store.note("ZORVANE", "desk", "By the window.", at="2024-02-01")
+    store.note("Al", "desk", "Upstairs.")
+    store.note("al fresco", "desk", "Outside.")
+    store.erase(entity="Zorvane", match_case=True)
+    store.erase(entity="ZORVANE", match_case=True)
+    store.erase(entity="Al")
+    assert traces("zorvane") == set()
+    assert sorted((note.key.partition("~")[0], note.text) for note in store.notes()) == [
+        ("note:al fresco/desk", "Outside."),
+        ("note:█/desk", "By the window."),
+        ("note:█/desk", "Upstairs."),
+    ]
+
+
+def test_what_is_stored_again_under_an_erased_key_shares_nothing_with_the_masked_one(store):
+    store.put_document("zorvane.md", DOCUMENT)
+    store.note("Zorvane", "desk", "By the door.")
+    store.erase(entity="zorvane")
+    old_keys = [store.documents()[0].key, store.notes()[0].key]
+    store.put_document("zorvane.md", DOCUMENT)
+    assert store.note("Zorvane", "desk", "By the door.").note.subject == "Zorvane"
+    for key in old_keys:
+        store.erase(document=key)
+    assert store.document("zorvane.md").text == DOCUMENT
+    assert [hit.path for hit in store.recall("ship weekly", k=1).hits] == ["zorvane.md"]
+
+
+def test_a_document_whose_key_was_masked_ends_when_its_file_is_gone(db, tmp_path):
+    (folder := tmp_path / "people").mkdir()
+    (folder / "zorvane.md").write_text("Desk 2.")
+    db.ingest(folder)
+    db.erase(entity="zorvane")
+    (folder / "zorvane.md").unlink()
+    assert (db.ingest(folder).removed, db.documents()) == (1, [])
+
+
+def test_the_id_of_a_note_is_refused_as_a_turn_and_not_passed_over(db):
+    note = db.note("api", "style", "Use REST.").note
+    with pytest.raises(hitherto.Error, match=note.key):
+        db.erase(turn=note.id)
 
 
 def test_a_span_of_time_takes_what_was_said_or_began_in_it(db):

@@ -2,7 +2,19 @@ import time
 
 import pytest
 
+import hitherto
+from hitherto.memory.forgetting.eraser import Eraser
+from hitherto.server import worker
 from tests.served import serving
+from tests.told import file_bytes
+
+
+def wait_until(holds):
+    for _ in range(3000):
+        if holds():
+            return
+        time.sleep(0.01)
+    pytest.fail("The server did not get to it.")
 
 
 def test_only_an_admin_erases_or_holds_and_a_hold_binds_them_too(served):
@@ -33,8 +45,30 @@ def test_a_server_expires_turns_that_no_one_asks_about(db):
     db.scope("u").remember("Hello.", at="2020-01-01")
     db.retain(30)
     with serving(db):
-        for _ in range(3000):
-            if not list(db.scope("u").turns()):
-                return
-            time.sleep(0.01)
-    pytest.fail("The turn is still there.")
+        wait_until(lambda: not list(db.scope("u").turns()))
+
+
+def test_a_server_tries_an_expiry_again_that_failed(monkeypatch):
+    def fail_once(*_):
+        monkeypatch.setattr(Eraser, "expire", expire)
+        raise hitherto.errors.StoreError("Another writer held it.", "busy")
+
+    expire = Eraser.expire
+    monkeypatch.setattr(Eraser, "expire", fail_once)
+    monkeypatch.setattr(worker, "SWEEP_SECONDS", 0.01)
+    with hitherto.open(":memory:", embedder=False) as db:
+        db.remember("Hello.", at="2020-01-01")
+        db.retain(30)
+        with serving(db):
+            wait_until(lambda: not list(db.turns()))
+
+
+def test_an_idle_server_removes_the_bytes_that_an_erasure_left(tmp_path, monkeypatch):
+    with hitherto.open(path := tmp_path / "store.db", embedder=False) as db:
+        db.remember("I work at Zorvane.")
+        with monkeypatch.context() as patch:
+            patch.setattr(Eraser, "scrub", lambda *_: None)
+            db.erase(value="Zorvane")
+        assert b"zorvane" in file_bytes(str(path))
+        with serving(db):
+            wait_until(lambda: b"zorvane" not in file_bytes(str(path)))

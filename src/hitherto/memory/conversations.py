@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 
 from hitherto.backends.turns import TurnState
 from hitherto.errors import InvalidInput, StoreError
-from hitherto.memory.outcomes import UNSCRUBBED, Processed
+from hitherto.memory.forgetting.scrubbing import scrub
+from hitherto.memory.outcomes import Processed
 from hitherto.memory.remember import Call, Remembered, store_messages
 from hitherto.memory.settings import ExtractorSpec, Settings
 from hitherto.memory.vectors import BATCH, Vectors
@@ -113,8 +114,7 @@ class ConversationMemory:
                 result.warnings += self._catch_up(
                     self._vectors, store.scope, sys.maxsize if most is None else most, wait=True
                 )
-        if not self._backend.scrub():
-            result.warnings.append(UNSCRUBBED)
+        result.warnings += scrub(self._backend)
         return result
 
     def work(self, store: Store, result: Processed | None = None) -> Work:

@@ -159,13 +159,11 @@ class Run:
         with store.write() as current:
             ledger = Ledger(store, current, settings.topics)
             # A turn that was masked or erased while the model read it must give no facts from what it was.
-            texts = {
-                each.number: each.turn.text for each in self._turns.numbered([each.job.turn for each in read])
-            }
+            now = {each.number: each.turn for each in self._turns.numbered([each.job.turn for each in read])}
             done = [
                 each
                 for each in read
-                if texts.get(each.job.turn) == each.stored.turn.text and ledger.records.finish(each.job.turn)
+                if now.get(each.job.turn) == each.stored.turn and ledger.records.finish(each.job.turn)
             ]
             new = {
                 statement.id: statement

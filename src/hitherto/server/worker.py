@@ -2,6 +2,8 @@
 
 import threading
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from hitherto.access import Gate
 from hitherto.model.calendar import DAY
@@ -15,6 +17,15 @@ SWEEP_SECONDS = 60
 # Turns between two looks at whether the server is stopping, or another tenant is waiting.
 _STEP_TURNS = 64
 _STOP_SECONDS = 10
+
+
+@contextmanager
+def _logging_failure() -> Iterator[None]:
+    """One tenant's fault must not end the work for all."""
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001
+        log_failure(error, task="queue")
 
 
 class Worker:
@@ -54,31 +65,33 @@ class Worker:
                 place = next(iter(self._due), None)
                 if place:
                     del self._due[place]
-            try:
-                with self._busy.working():
-                    if place:
-                        self._step(*place)
-                    if time.monotonic() >= next_sweep:
-                        next_sweep = time.monotonic() + SWEEP_SECONDS
-                        self._sweep()
-            except Exception as error:  # noqa: BLE001
-                # One tenant's fault must not end the work for all.
-                log_failure(error, task="queue")
+            with _logging_failure(), self._busy.working():
+                if place:
+                    self._step(*place)
+                if time.monotonic() >= next_sweep:
+                    next_sweep = time.monotonic() + SWEEP_SECONDS
+                    self._sweep()
 
     def _sweep(self) -> None:
         for tenant in self._backend.tenants():
             if not tenant.startswith(RESERVED):
-                self._expire(tenant)
-            for scope in [] if tenant.startswith(RESERVED) else self._backend.scopes(tenant):
-                if self._backend.decisions(tenant, scope).jobs(0, 1):
-                    self._notice(tenant, scope)
+                with _logging_failure():
+                    self._look_through(tenant)
+        # An erasure that a read or a crash kept from removing its bytes.
+        self._backend.scrub()
+
+    def _look_through(self, tenant: str) -> None:
+        for scope in self._backend.scopes(tenant):
+            if self._backend.decisions(tenant, scope).jobs(0, 1):
+                self._notice(tenant, scope)
+        self._expire(tenant)
 
     def _expire(self, tenant: str) -> None:
         """Turns grow old in a tenant that no one writes to, too."""
         due = self._store.clock() // DAY, policy_of(self._store.through(self._backend, tenant))
         if due[1].retention and self._expired.get(tenant) != due:
-            self._expired[tenant] = due
             self._gate.for_the_queue(tenant).process(_STEP_TURNS)
+            self._expired[tenant] = due
 
     def _step(self, tenant: str, scope: str) -> None:
         turns = self._backend.turns(tenant, scope)

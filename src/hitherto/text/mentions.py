@@ -1,10 +1,12 @@
 """Where some names stand in a text, as whole words, whatever their accents and, unless it counts, case."""
 
+import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any
+from urllib.parse import quote, quote_plus
 
 from hitherto.model.turn import MASK
 from hitherto.text.terms import STOP_WORDS
@@ -20,6 +22,9 @@ _GAP = re.compile(r"(?<=[^\s_-])[\s_-]+(?=[^\s_-])")
 _LONG_NUMBER = re.compile(rf"\+?(?:[ ().-]{{0,2}}\d){{{IDENTIFYING_DIGITS},}}")
 _DECIMAL_POINT = re.compile(r"\d[.,]\d")
 _SHORTEST_IN_ANY_CASE = 3
+# Tools reply in JSON and with addresses, where such a code ends in a letter or digit and yet parts words.
+_ESCAPED_GAP = re.compile(r"(?:\\[nrt]|\\u(?:00[0-2a]|20[0-2])[0-9a-f]|%(?:[02][0-9a-f]|3[a-f]|40))$", re.I)
+_LONGEST_ESCAPE = 6
 
 
 class Mentions:
@@ -27,7 +32,8 @@ class Mentions:
 
     def __init__(self, names: Iterable[str], spared: Iterable[str] = (), *, match_case: bool = False) -> None:
         self._match_case = match_case
-        spellings = {self.plain(name): name for name in names}
+        self._names, self._spared_names = list(names), list(spared)
+        spellings = {self.plain(each): each for name in self._names for each in _with_escapes(name)}
         # "Will" and "Al" are names only with their capital, and "IT" only as it was given.
         self._cased = {
             plain: {name, name.capitalize()} - {name.lower()}
@@ -37,8 +43,13 @@ class Mentions:
         }
         self._patterns = [re.compile(_pattern(plain)) for plain in spellings if plain]
         self._any = re.compile("|".join(each.pattern for each in self._patterns) or "(?!)")
-        self._spared = set(map(self.plain, spared))
+        self._spared = set(map(self.plain, self._spared_names))
         self._spared_lengths = set(map(len, self._spared))
+
+    def lowered(self) -> "Mentions":
+        """For a text that the store has put in lower case."""
+        names, spared = (map(str.casefold, each) for each in (self._names, self._spared_names))
+        return Mentions(names, spared, match_case=True)
 
     def plain(self, text: str) -> str:
         """The form in which texts are compared."""
@@ -100,6 +111,10 @@ class Mentions:
         )
 
 
+def _with_escapes(name: str) -> set[str]:
+    return {name, json.dumps(name)[1:-1], quote(name, errors="ignore"), quote_plus(name, errors="ignore")}
+
+
 def _pattern(plain: str) -> str:
     if _LONG_NUMBER.fullmatch(plain):
         return r"[ ().-]{0,2}".join(re.findall(r"\d", plain))
@@ -115,7 +130,10 @@ def _plain(letter: str, match_case: bool) -> str:
 def _is_whole(text: str, origins: Sequence[int], first: int, after: int) -> bool:
     """Whether a stretch of the plain form starts and ends where words do. "5" is no word of "2.5"."""
     start, end = origins[first], origins[after]
-    if first and (origins[first - 1] == start or _join(text[origins[first - 1]], text[start])):
+    if first and origins[first - 1] == start:
+        return False
+    joined = first and _join(text[origins[first - 1]], text[start])
+    if joined and not _ESCAPED_GAP.search(text, max(start - _LONGEST_ESCAPE, 0), start):
         return False
     if end < len(text) and (origins[after - 1] == end or _join(text[origins[after - 1]], text[end])):
         return False

@@ -121,16 +121,18 @@ class Database:
 
     def rebuild(self) -> bool:
         """Write the file anew and empty its log, to leave no deleted byte. False if a read prevents it."""
-        with self._write_lock:
+        with self._write_lock, self._translating():
+            self._writer.execute("VACUUM")
+            return self.empty_log()
+
+    def empty_log(self) -> bool:
+        """False if a read prevents it."""
+        with self._write_lock, self._translating():
+            self._writer.set_busy_handler(lambda attempts: _keep_waiting(attempts, _READER_WAIT_SECONDS))
             try:
-                self._writer.execute("VACUUM")
-                self._writer.set_busy_handler(lambda attempts: _keep_waiting(attempts, _READER_WAIT_SECONDS))
-                try:
-                    return not self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]
-                finally:
-                    self._writer.set_busy_handler(_keep_waiting)
-            except apsw.Error as error:
-                raise self._fault(error) from error
+                return not self._writer.execute("PRAGMA wal_checkpoint(TRUNCATE)").get[0]
+            finally:
+                self._writer.set_busy_handler(_keep_waiting)
 
     def close(self) -> None:
         with self._write_lock:

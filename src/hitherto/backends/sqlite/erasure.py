@@ -114,6 +114,9 @@ def scrub(database: Database) -> bool:
     [(due,)] = database.read("SELECT max(erasure) FROM unscrubbed")
     if due is None:
         return True
+    # While a read holds the log, each try would add a copy of the whole file to it.
+    if not database.empty_log():
+        return False
     with database.write() as connection:
         # Made anew, since merging the full-text index does not always drop its records of deleted words.
         index_words_again(connection)

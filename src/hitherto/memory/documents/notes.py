@@ -144,6 +144,12 @@ def _note(turn: Turn, at: Instant, until: Instant | None) -> Note:
     )  # fmt: skip
 
 
+def names_of(turn: Turn) -> tuple[str, str]:
+    """A note's subject and topic, as they were written."""
+    note = _note(turn, turn.at, None)
+    return note.subject, note.topic
+
+
 def _end(revision: Revision) -> list[Note]:
     ended = _held(revision)
     if ended:

@@ -8,8 +8,8 @@ from hitherto.errors import InvalidInput, shown
 from hitherto.memory.forgetting.receipt import PREVIEW_LINES, ErasureReceipt
 from hitherto.memory.forgetting.removal import Removal
 from hitherto.memory.forgetting.requests import all_records
+from hitherto.memory.forgetting.scrubbing import scrub
 from hitherto.memory.forgetting.targets import Target
-from hitherto.memory.outcomes import UNSCRUBBED
 from hitherto.memory.settings import Settings
 from hitherto.model.entry import ENTITY, RELATION, VALUE, Entry
 from hitherto.model.instant import FIRST
@@ -63,9 +63,9 @@ class Eraser:
         return self.erase(target)
 
     def scrub(self, receipt: ErasureReceipt) -> None:
-        receipt.scrubbed = self._store.backend.scrub()
-        if not receipt.scrubbed:
-            receipt.notes.append(UNSCRUBBED)
+        left = scrub(self._store.backend)
+        receipt.scrubbed = not left
+        receipt.notes += left
 
     def _check_reach(self, target: Target, all_scopes: bool) -> None:
         store = self._store
@@ -122,11 +122,16 @@ class Eraser:
         on_deleted: Callable[[list[Entry]], None],
     ) -> dict[str, list[int]]:
         removals, others, relations = {}, set[str](), set[str]()
+        changed: dict[str, list[int]] = {}
         for scope in scopes:
             removal = Removal(self._store.in_scope(scope), self._settings, target)
             others.update(removal.naming.others)
             relations.update(removal.relations_left)
-            if not removal.is_empty:
+            if removal.is_empty and removal.unkeyed:
+                # It is asked for again, and was cut short after its write.
+                changed[scope] = removal.unkeyed
+            elif not removal.is_empty:
+                changed[scope] = removal.erasure.masked_turns
                 removals[scope] = removal
                 _count(removal, receipt)
                 on_deleted(removal.erasure.deleted_rows)
@@ -137,7 +142,7 @@ class Eraser:
         if current and removals:
             refiled = [removal.apply(current) for removal in removals.values()]
             current.transaction.commit(current.stamp if any(refiled) else current.transaction.latest_stamp)
-        return {scope: removal.erasure.masked_turns for scope, removal in removals.items()}
+        return changed
 
 
 _OTHERS = (

@@ -26,14 +26,14 @@ _ID = re.compile(r'(?<=")(?:[0-9a-f]{16}){1,2}(?=")')
 def key_ids(store: Store, numbers: Sequence[int]) -> None:
     """A write of its own, after the one that masked these turns and before their vectors are made."""
     reader = store.backend.turns(store.tenant, store.scope)
-    if not any(_tells_its_words(each.turn) for each in reader.numbered(numbers)):
+    if not any(tells_its_words(each.turn) for each in reader.numbered(numbers)):
         return
     key = identity_key(store) or make_identity_key(store)
     with store.write() as current:
         # Nothing that a hold set just now would protect is lost here.
         erasure, moved = Erasure(store, heeds_holds=False), {}
         for stored in reader.numbered(numbers):
-            if _tells_its_words(stored.turn):
+            if tells_its_words(stored.turn):
                 new = moved[stored.turn.id] = keyed(stored.turn.id, key)
                 erasure.change_turn(stored, replace(stored.turn, id=new))
 
@@ -56,7 +56,7 @@ def key_ids(store: Store, numbers: Sequence[int]) -> None:
         current.transaction.commit(current.transaction.latest_stamp)
 
 
-def _tells_its_words(turn: Turn) -> bool:
+def tells_its_words(turn: Turn) -> bool:
     """A passage keeps its id, by which its document's versions know it."""
     hashed = turn.message_id is None and not turn.role.startswith(OWN) and not is_keyed(turn.id)
     return hashed and MASK in f"{turn.text}{turn.speaker}{turn.session}"

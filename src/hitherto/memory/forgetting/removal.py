@@ -4,24 +4,37 @@ Making a `Removal` only reads, so a dry run is a removal that is never applied.
 """
 
 import json
+import re
 import secrets
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, lru_cache
 
 from hitherto import limits
-from hitherto.backends.decisions import Record
+from hitherto.backends.decisions import Job, Record
 from hitherto.backends.turns import StoredTurn
+from hitherto.errors import InvalidInput, shown
 from hitherto.memory import ledger
 from hitherto.memory.deriving import Deriving
+from hitherto.memory.documents.notes import names_of
+from hitherto.memory.forgetting.keying import tells_its_words
 from hitherto.memory.forgetting.naming import Naming, naming_of_entity, naming_of_value
-from hitherto.memory.forgetting.requests import Request, all_records
+from hitherto.memory.forgetting.requests import PAGE, Request, all_records
 from hitherto.memory.forgetting.statements import leaning_on, outlasting, struck, undecided
 from hitherto.memory.forgetting.targets import Target
 from hitherto.memory.records import encode, is_statement, statement_of
 from hitherto.memory.settings import Settings
 from hitherto.memory.statement import Statement
-from hitherto.model.document import NOTE_PREFIX, OWN, SOURCE_PREFIX, entity_of, is_bookkeeping, source_of
+from hitherto.model.document import (
+    NOTE,
+    NOTE_PREFIX,
+    OWN,
+    SOURCE_PREFIX,
+    entity_of,
+    is_bookkeeping,
+    source_of,
+)
 from hitherto.model.entry import (
     AT,
     ENTITY,
@@ -49,6 +62,8 @@ from hitherto.text.mentions import Mentions
 
 # Sources that the store gives, which name no one.
 _OWN_SOURCES = frozenset({"api", "import", "user", "agent", RULE, ledger.SOURCE, erasure.SOURCE})
+_PASSAGE_ID = re.compile(r"[0-9a-f]{32}")
+_SUFFIX = re.compile(r"\.[a-zA-Z]{1,8}$")
 
 
 class Removal:
@@ -57,6 +72,12 @@ class Removal:
         self.erasure = Erasure(store)
         self.naming = _naming(store, target)
         self._mentions = self.naming.mentions
+        self._lowered = self._mentions.lowered()
+        # The keys of the notes that have the words in their subject or topic.
+        self._named_notes: set[str] = set()
+        self._new_passage_ids: dict[str, str] = {}
+        # Masked turns whose ids an earlier erasure was stopped from keying.
+        self.unkeyed: list[int] = []
         self._is_in_key = lru_cache(2**16)(self.naming.is_in_key)
         self._label = cache(self._new_label)
         self._struck_provenance = lru_cache(1024)(self._new_provenance)
@@ -71,10 +92,11 @@ class Removal:
         self._change_turns()
         self._follow_turns()
         self._change_rows()
+        self._jobs = list(self._struck_jobs()) if self.naming.keys else []
 
     @property
     def is_empty(self) -> bool:
-        return not (self.erasure.rows or self.erasure.turns or self.gone)
+        return not (self.erasure.rows or self.erasure.turns or self.gone or self._jobs)
 
     def _is_about_it(self, statement: Statement) -> bool:
         claim = statement.claim
@@ -89,16 +111,33 @@ class Removal:
         by_turn = defaultdict(list)
         for statement in self._statements:
             by_turn[statement.turn].append(statement)
+        # A topic's notes may spell it in several ways, and all must get the same new key.
+        notes = []
         for stored in all_turns(self._store, self._target.session or self._target.document):
-            if self._goes_whole(stored.turn):
+            turn = stored.turn
+            if self._goes_whole(turn):
                 self.erasure.change_turn(stored, None)
+            elif self.naming.keys and turn.role == NOTE:
+                notes.append(stored)
+                if self._mentions.are_in(*names_of(turn)):
+                    self._named_notes.add(turn.session)
             elif self.naming.keys:
-                self.erasure.change_turn(stored, self._masked(stored, by_turn[stored.turn.id]))
+                self.erasure.change_turn(stored, self._masked(stored, by_turn[turn.id]))
+            if self.naming.keys and tells_its_words(turn):
+                self.unkeyed.append(stored.number)
+        for stored in notes:
+            self.erasure.change_turn(stored, self._masked(stored, []))
 
     def _goes_whole(self, turn: Turn) -> bool:
         target = self._target
         if turn.role.startswith(OWN):
             # A passage may serve many versions, so it goes only with its document.
+            if target.turn and turn.id in target.turn:
+                raise InvalidInput(
+                    f"The turn {turn.id} is part of a document or note, so nothing was erased. "
+                    f"Erase the document {shown(turn.session)}, or its words as a value.",
+                    "bad_id",
+                )
             return bool(target.session or target.document)
         if target.session or target.document:
             return bool(target.session)
@@ -123,8 +162,12 @@ class Removal:
                     spans += [(start + first, start + after) for first, after in words]
                 else:
                     spans.append((start, end))
+        if turn.role.startswith(OWN) and self._label(turn.session) != turn.session:
+            # Its id is made from the old key, so a new document under that would take it for its own.
+            self._new_passage_ids[turn.id] = secrets.token_hex(16)
         return replace(
             turn,
+            id=self._new_passage_ids.get(turn.id, turn.id),
             text=masked(turn.text, spans) if spans else turn.text,
             session=self._label(turn.session),
             speaker=self._mentions.struck(turn.speaker),
@@ -135,8 +178,13 @@ class Removal:
     def _new_label(self, name: str) -> str:
         """The name of a session or a document. A random ending keeps it apart from others so masked."""
         prefix = NOTE_PREFIX if name.startswith(NOTE_PREFIX) else ""
-        new: str = prefix + self._mentions.struck(name.removeprefix(prefix))
-        return name if new == name else f"{cut(new, limits.NAME_BYTES // 2)}~{secrets.token_hex(4)}"
+        new: str = self._mentions.struck(name.removeprefix(prefix))
+        new = prefix + (self._lowered.struck(new) if name in self._named_notes else new)
+        if new == name:
+            return name
+        # With its suffix, a document whose file is gone is still ended by `ingest`.
+        stem = _SUFFIX.sub("", new)
+        return f"{cut(stem, limits.NAME_BYTES // 2)}~{secrets.token_hex(4)}{new.removeprefix(stem)}"
 
     def _follow_turns(self) -> None:
         """Statements go with their turn. Those that took a name from it are decided again without it."""
@@ -226,6 +274,9 @@ class Removal:
         if is_bookkeeping(relation):
             if (source := unpack_provenance(provenance)[0]).startswith(SOURCE_PREFIX):
                 entity = entity_of(source.removeprefix(SOURCE_PREFIX))
+            value = _PASSAGE_ID.sub(lambda id_: self._new_passage_ids.get(id_[0], id_[0]), value)
+            # A note's version names its passage.
+            evidence = self._new_passage_ids.get(evidence or "", evidence)
         elif not (entry[FLAGS] & NAMES or is_declaration(entity, relation)):
             value = self._struck(value, limits.SCALAR_BYTES)
         if evidence and not cited(evidence):
@@ -247,6 +298,16 @@ class Removal:
     def _struck(self, text: str, limit: int) -> str:
         return cut(self._mentions.struck(text), limit) if self._mentions.spans(text) else text
 
+    def _struck_jobs(self) -> Iterator[Job]:
+        """Supplied claims wait unchecked, so they may hold words that their turn does not."""
+        queue, after = self._store.backend.decisions(self._store.tenant, self._store.scope), 0
+        while page := queue.jobs(after, PAGE):
+            for job in page:
+                claims = json.loads(job.claims or "[]")
+                if (left := [claim for claim in claims if self._mentions.struck(claim) == claim]) != claims:
+                    yield job._replace(claims=encode(left))
+            after = page[-1].turn
+
     def apply(self, current: Write) -> bool:
         """Make the changes, and say whether rows were filed again, which takes the write's stamp."""
         store, settings = self._store, self._settings
@@ -257,10 +318,7 @@ class Removal:
                 writer.remove(record.id)
             elif (new := self._cleaned(record, moved)) != record and writer.get([record.id]):
                 writer.put(new)
-        for job in store.backend.decisions(store.tenant, store.scope).jobs_for(self.erasure.masked_turns):
-            if job.claims is not None and writer.finish(job.turn):
-                claims = [claim for claim in json.loads(job.claims) if self._mentions.struck(claim) == claim]
-                writer.enqueue([job._replace(claims=encode(claims))], 0)
+        writer.enqueue([job for job in self._jobs if writer.finish(job.turn)], 0)
         if not self._leaning:
             return False
         books = ledger.Ledger(store, current, settings.topics)

@@ -7,6 +7,7 @@ from hitherto.errors import InvalidInput, NotFound, shown
 from hitherto.memory.forgetting.candidates import Meant, meant_by
 from hitherto.memory.forgetting.erasing import Erasing
 from hitherto.memory.forgetting.requests import DUE, PENDING, STANDING, Place, Request
+from hitherto.memory.forgetting.scrubbing import scrub
 from hitherto.memory.outcomes import ForgetRequest, Status
 from hitherto.memory.settings import Settings
 from hitherto.model.fact import Fact
@@ -100,7 +101,7 @@ class Forgetting:
 
     def _finished(self, done: ForgetRequest, turns: list[int]) -> ForgetRequest:
         self._embed_again(turns)
-        return replace(done, erased=replace(done.erased, scrubbed=self._store.backend.scrub()))
+        return replace(done, erased=replace(done.erased, scrubbed=not scrub(self._store.backend)))
 
     def _keep(
         self, current: Write, request: Request, states: frozenset[int], status: Status
