@@ -10,7 +10,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import parse_qs, urlencode, urlsplit
 
@@ -155,6 +155,25 @@ class Server:
             self._process.send_signal(how)
             self._process.wait()
             self._process = None
+
+    def kill(self):
+        """SIGKILL for the server and each of its processes, so that none can finish what it is doing."""
+        self._process.send_signal(signal.SIGSTOP)
+        listed = subprocess.check_output(["ps", "-A", "-o", "pid=", "-o", "ppid="], text=True)
+        for pid, parent in map(str.split, listed.splitlines()):
+            if int(parent) == self._process.pid:
+                with suppress(ProcessLookupError):
+                    os.kill(int(pid), signal.SIGKILL)
+        self.stop(signal.SIGKILL)
+
+    def add_node(self, name, node):
+        """Make another server one of this one's foreign servers."""
+        self.sql(f"""
+            CREATE EXTENSION IF NOT EXISTS postgres_fdw;
+            CREATE SERVER {name} FOREIGN DATA WRAPPER postgres_fdw
+                OPTIONS (host '{node.folder}', port '{_PORT}', dbname '{DATABASE}');
+            GRANT USAGE ON FOREIGN SERVER {name} TO {ROLE};
+            CREATE USER MAPPING FOR {ROLE} SERVER {name} OPTIONS (user '{ROLE}', password_required 'false')""")
 
     def connect(self, database=DATABASE):
         """As the superuser."""

@@ -15,6 +15,9 @@ from hitherto.model.entry import Entry
 
 Direction: TypeAlias = Literal["out", "in"]
 
+# Tenants and scopes whose names start so hold the store's own records, and no caller can name them.
+RESERVED = "hitherto:"
+
 # The tenant's latest stamp, the scope's revision, and the entries, all from one snapshot. The stamp of a
 # tenant with no writes is BEFORE_ALL. The revision changes whenever a `Profile` of the scope may have.
 Found: TypeAlias = tuple[int, int, list[Entry]]

@@ -8,6 +8,7 @@ from datetime import datetime
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from hitherto import limits
+from hitherto.backends.base import RESERVED as RESERVED
 from hitherto.backends.base import Backend, Transaction
 from hitherto.errors import InvalidInput, shown
 from hitherto.model.entry import Entry
@@ -16,8 +17,6 @@ from hitherto.model.keys import within
 from hitherto.store.shapes import Shapes
 
 COMMON_SCOPE = ""
-# Tenants and scopes whose names start so hold the store's own records, and no caller can name them.
-RESERVED = "hitherto:"
 # As a bound on `known`: all that is committed.
 LATEST = 2**62
 

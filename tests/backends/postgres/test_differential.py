@@ -78,15 +78,21 @@ def outcome(db, method, arguments, options):
     return result, result.to_json() if hasattr(result, "to_json") else [each.to_json() for each in result]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_both_back_ends_give_the_same_results(seed, postgres, clock, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("seed", "layout"),
+    [(0, {}), (1, {}), (2, {"partitions": 2, "row_security": "on"}), (3, {"nodes": "east"})],
+    ids=["plain", "plain again", "walled partitions", "node"],
+)
+def test_both_back_ends_give_the_same_results(seed, layout, postgres, clock, tmp_path, monkeypatch, request):
+    if "nodes" in layout:
+        request.getfixturevalue("nodes")
     # Erasure gives masked turns ids that no one can work out, and both stores must draw the same.
     monkeypatch.setattr("secrets.token_bytes", lambda size=32: b"k" * size)
     monkeypatch.setattr("secrets.token_hex", lambda size=32: "6b" * size)
     rng, ids, answered = random.Random(seed), ["0" * 32], Counter()
     with (
         hitherto.open(tmp_path / "store.db", clock=clock, embedder=Toy()) as file,
-        hitherto.open(postgres.url(), clock=clock, embedder=Toy()) as server,
+        hitherto.open(postgres.url(**layout), clock=clock, embedder=Toy()) as server,
     ):
         for step in range(STEPS):
             clock.advance(hours=1)

@@ -6,7 +6,8 @@ from itertools import islice
 from typing import Any
 
 from hitherto.backends.postgres import queries
-from hitherto.backends.postgres.schema import OF_TENANT, SCOPE_TABLES, digest
+from hitherto.backends.postgres.layout import SCOPE_TABLES
+from hitherto.backends.postgres.schema import OF_TENANT, digest
 from hitherto.backends.postgres.session import Session
 from hitherto.backends.postgres.tenant import LockedTenant
 from hitherto.backends.postgres.terms import TERM_TYPES, WORD_TYPES, word_rows

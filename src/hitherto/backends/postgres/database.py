@@ -19,12 +19,22 @@ from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from hitherto import limits
 from hitherto.backends.postgres.address import Address
+from hitherto.backends.postgres.layout import EVERY_TENANT_SETTING, PLAIN, Layout, suffix
 from hitherto.backends.postgres.session import CONNECT_SECONDS, PLANNING, Session
 from hitherto.errors import StoreError
 
 _Begun = TypeVar("_Begun")
 
 _PAUSE_SECONDS = 0.02
+_TENANTS_KEPT = 65_536
+_PARTITION = """
+    SELECT n FROM generate_series(0, $3::int - 1) n
+    WHERE satisfies_hash_partition(to_regclass($2), $3::int, n, $1)"""
+_NODE = """
+    SELECT option_name, option_value FROM pg_foreign_server, pg_options_to_table(srvoptions)
+    WHERE srvname = $2 AND option_name IN ('host', 'hostaddr', 'port', 'dbname', 'target_session_attrs')"""
+# A node's transactions are at REPEATABLE READ, and fail if they have waited for a row. So writers wait here.
+_QUEUE_FOR_NODE = "SELECT pg_advisory_xact_lock(hashtextextended($1, hashtext($2)))"
 _FAULTS: tuple[tuple[Any, str, str], ...] = (
     (
         errors.LockNotAvailable,
@@ -39,6 +49,11 @@ _FAULTS: tuple[tuple[Any, str, str], ...] = (
         (errors.DuplicatePreparedStatement, errors.InvalidSqlStatementName),
         "database_error",
         "A pooler may have lost a prepared statement. Add prepare=off to the address.",
+    ),
+    (
+        errors.SqlclientUnableToEstablishSqlconnection,
+        "cannot_connect",
+        "Check that the node runs, and its foreign server and user mapping.",
     ),
     (PoolClosed, "closed", "It was closed. Open it again."),
     (psycopg.Error, "database_error", "The operation was undone."),
@@ -102,6 +117,24 @@ class Pool:
             finally:
                 self._waiting.discard(threading.get_ident())
 
+    @contextmanager
+    def lend_at_once(self) -> Iterator[Session]:
+        """For a server that is not worth waiting for."""
+        try:
+            session = self._at_hand.pop()
+        except IndexError:
+            self._waiting.add(threading.get_ident())
+            try:
+                session = self._pool.getconn(timeout=1)
+            except PoolTimeout as error:
+                raise _unreachable(self._address, [*self._refusals, str(error)][0]) from None
+            finally:
+                self._waiting.discard(threading.get_ident())
+        try:
+            yield session
+        finally:
+            self.give_back(session)
+
     def give_back(self, session: Session) -> None:
         wanted = self._at_hand or self._waiting or self._pool.closed
         if wanted or session.pgconn.transaction_status != TransactionStatus.IDLE:
@@ -119,11 +152,16 @@ def _close(pool: ConnectionPool[Session], at_hand: list[Session]) -> None:
 class Database:
     def __init__(self, address: Address) -> None:
         self.address = address
+        self.layout, self._plain = PLAIN, True
+        self._partitions: dict[str, str] = {}
         self._readers, self._writers = Pool(address), Pool(address)
         self._thread = threading.local()
         # A tenant's writers queue here, so that they can't take all the connections from other tenants.
         self._queues: weakref.WeakValueDictionary[str, threading.Semaphore] = weakref.WeakValueDictionary()
         self._queues_lock = threading.Lock()
+
+    def use(self, layout: Layout) -> None:
+        self.layout, self._plain = layout, layout == PLAIN
 
     def read(self, sql: str, tenant: str, *parameters: object) -> list[Any]:
         """Committed rows of one tenant, which is $1. If the connection is lost, it reads again."""
@@ -132,12 +170,30 @@ class Database:
             session = None
             try:
                 session = self._readers.take(deadline)
-                return session.rows(sql, tenant, *parameters)
+                if self._plain:
+                    return session.rows(sql, tenant, *parameters)
+                return self.rows_of_tenant(session, sql, tenant, *parameters)
             except psycopg.Error as error:
                 self._pause_or_raise(error, session, deadline)
             finally:
                 if session is not None:
                     self._readers.give_back(session)
+
+    def rows_of_tenant(self, session: Session, sql: str, tenant: str, *parameters: object) -> list[Any]:
+        """As `read`, once, on a session that is in no transaction."""
+        session.partition = self._partition(session, tenant)
+        rows = session.rows_admitting if self.layout.row_security else session.rows
+        return rows(sql, tenant, *parameters)
+
+    def enter(self, session: Session, tenant: str) -> None:
+        """Give a transaction to one tenant."""
+        session.partition = self._partition(session, tenant)
+        if self.layout.row_security:
+            session.admit(tenant)
+
+    def is_writing(self) -> bool:
+        """Whether this thread is."""
+        return getattr(self._thread, "writes", False)
 
     @contextmanager
     def write(self, tenant: str, begin: Callable[[Session], _Begun]) -> Iterator[_Begun]:
@@ -145,7 +201,7 @@ class Database:
 
         `begin` does its first work, and is tried again if the connection is lost. What follows can't be.
         """
-        if getattr(self._thread, "writes", False):
+        if self.is_writing():
             raise StoreError(
                 "A write can't start inside another. Put the rows in a list before you add them.",
                 "nested_write",
@@ -158,12 +214,12 @@ class Database:
             stack.callback(queue.release)
             stack.callback(setattr, self._thread, "writes", False)
             self._thread.writes = True
-            session, begun = self._begin(begin)
+            session, begun = self._begin(tenant, begin)
             stack.callback(self._end, session)
             try:
                 yield begun
             except psycopg.Error as error:
-                if not session.closed:
+                if not _lost(error, session):
                     raise self.fault(error) from error
                 raise StoreError(
                     f"The connection to {self.address} was lost during a write "
@@ -175,7 +231,8 @@ class Database:
         try:
             session.commit()
         except psycopg.Error as error:
-            if not session.closed:
+            # A node commits before the first server does, whatever then goes wrong there.
+            if not (session.closed or self.layout.nodes):
                 raise
             raise StoreError(
                 f"The connection to {self.address} was lost during a commit ({_said(error, self.address)}). "
@@ -184,14 +241,15 @@ class Database:
             ) from None
 
     @contextmanager
-    def upkeep(self) -> Iterator[Session]:
-        """A connection of its own to the primary, for work that spans tenants or is no transaction."""
+    def upkeep(self, node: str | None = None) -> Iterator[Session]:
+        """Its own connection to the primary or a node, for work that spans tenants or is no transaction."""
+        address = self.address if node is None else self.address.elsewhere(dict(self.read(_NODE, "", node)))
         try:
-            session = Session.connect(**_arguments(self.address))
+            session = Session.connect(**_arguments(address))
         except psycopg.Error as error:
-            raise _unreachable(self.address, _said(error, self.address)) from None
+            raise _unreachable(address, _said(error, address)) from None
         try:
-            session.set_up(self.address)
+            session.set_up(address)
             yield session
         except psycopg.Error as error:
             raise self.fault(error) from error
@@ -207,7 +265,17 @@ class Database:
         said = "the store is closed" if code == "closed" else _said(error, self.address)
         return StoreError(f"Can't use the store {self.address} ({said}). {advice}", code)
 
-    def _begin(self, begin: Callable[[Session], _Begun]) -> tuple[Session, _Begun]:
+    def _partition(self, session: Session, tenant: str) -> str:
+        if not (count := self.layout.partitions):
+            return ""
+        if (found := self._partitions.get(tenant)) is None:
+            if len(self._partitions) >= _TENANTS_KEPT:
+                self._partitions.clear()
+            number = session.value(_PARTITION, tenant, f'"{session.schema}".tenant', count)
+            found = self._partitions[tenant] = suffix(number)
+        return found
+
+    def _begin(self, tenant: str, begin: Callable[[Session], _Begun]) -> tuple[Session, _Begun]:
         deadline = time.monotonic() + limits.RECONNECT_SECONDS
         while True:
             session = None
@@ -219,6 +287,9 @@ class Database:
                     settings = (wait, *PLANNING) if session.pooled else (wait,)
                     # At a stricter level, a writer that has waited would not see the one before it.
                     session.script("; SET LOCAL ".join(["BEGIN ISOLATION LEVEL READ COMMITTED", *settings]))
+                    self.enter(session, tenant)
+                    if self.layout.nodes:
+                        session.run(_QUEUE_FOR_NODE, tenant, session.schema)
                     begun = begin(session)
                     unless_begun.pop_all()
                     return session, begun
@@ -235,12 +306,22 @@ class Database:
 
     def _pause_or_raise(self, error: psycopg.Error, session: Session | None, deadline: float) -> None:
         """After a step that changed nothing."""
-        lost = session is not None and session.closed
+        lost = session is not None and _lost(error, session)
         if not (lost or isinstance(error, errors.SerializationFailure | errors.DeadlockDetected)):
             raise self.fault(error) from error
         if time.monotonic() > deadline:
             raise _unreachable(self.address, _said(error, self.address)) if lost else self.fault(error)
         time.sleep(_PAUSE_SECONDS)
+
+
+def see_every_tenant(session: Session) -> None:
+    """Begin a transaction that row-level security hides nothing from."""
+    session.script(f"BEGIN; SET LOCAL {EVERY_TENANT_SETTING} = on")
+
+
+def _lost(error: psycopg.Error, session: Session) -> bool:
+    """Our connection, or the server's own to a node."""
+    return session.closed or (error.sqlstate or "").startswith(("08", "57P"))
 
 
 def _arguments(address: Address) -> dict[str, Any]:

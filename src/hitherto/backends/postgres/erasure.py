@@ -8,7 +8,8 @@ from itertools import islice
 from hitherto.backends.postgres import vector_index
 from hitherto.backends.postgres.database import Database
 from hitherto.backends.postgres.decisions import PostgresDecisionWriter
-from hitherto.backends.postgres.schema import OF_TENANT, SCOPE_TABLES, TENANT_TABLES
+from hitherto.backends.postgres.layout import SCOPE_TABLES, TENANT_TABLES
+from hitherto.backends.postgres.schema import OF_TENANT
 from hitherto.backends.postgres.session import Session
 from hitherto.backends.postgres.tenant import LockedScope, LockedTenant
 from hitherto.backends.postgres.turns import key_in
@@ -38,7 +39,7 @@ _SEEN_BY_OTHERS = """
 _FILES = """
     SELECT c.oid::regclass::text, pg_relation_filenode(c.oid), pg_total_relation_size(c.oid)
     FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE nspname = $1 AND relkind IN ('r', 'f') AND relname NOT IN ('store', 'scrub_due')"""
+    WHERE nspname = $1 AND relkind = 'r' AND relname NOT IN ('store', 'scrub_due')"""
 
 
 class PostgresEraser:
@@ -124,12 +125,16 @@ class PostgresEraser:
         self._scope.tenant.forget_scope(self._scope.name)
 
 
-def drop_tenant(tenant: LockedTenant) -> None:
+def drop_tenant(database: Database, tenant: LockedTenant) -> None:
+    raise_floor = "UPDATE @store SET floor = greatest(floor, $2) RETURNING 1", "", max(tenant.last.values())
+    if database.layout.nodes:
+        # In a commit of its own, since the node's may succeed where this server's fails.
+        database.read(*raise_floor)
     vector_index.drop(tenant)
     for table in TENANT_TABLES:
         rows = OF_TENANT if table in SCOPE_TABLES else "tenant = $1"
         tenant.session.run(f"DELETE FROM @{table} WHERE {rows}", tenant.name)
-    tenant.session.run("UPDATE @store SET floor = greatest(floor, $1)", max(tenant.last.values()))
+    tenant.session.run(*raise_floor)
     _mark_for_scrubbing(tenant.session)
 
 
@@ -146,27 +151,34 @@ def scrub(database: Database) -> bool:
         due = [erasure for (erasure,) in session.rows("SELECT erasure FROM @scrub_due")]
         if not due:
             return True
-        files = session.rows(_FILES, session.schema)
-        # A partition on another node has no file here.
-        if any(file is None for _, file, _ in files):
+        if not _rewrite(session, max(due), database.address.rewrite_bytes):
             return False
-        if sum(size for _, _, size in files) > database.address.rewrite_bytes:
+        for node in database.layout.nodes:
+            with database.upkeep(node) as there:
+                # The erasures' numbers on the node are not known, but they are below a new one.
+                now = there.value("SELECT pg_current_xact_id()::text::bigint")
+                if not _rewrite(there, now, database.address.rewrite_bytes):
+                    return False
+        session.run("DELETE FROM @scrub_due WHERE erasure = ANY($1)", due)
+        return True
+
+
+def _rewrite(session: Session, last_erasure: int, most_bytes: int) -> bool:
+    if sum(size for _, _, size in session.rows(_FILES, session.schema)) > most_bytes:
+        return False
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while session.rows(_SEEN_BY_OTHERS, last_erasure):
+        if not _pause(deadline):
             return False
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while session.rows(_SEEN_BY_OTHERS, max(due)):
-            if not _pause(deadline):
-                return False
-        left = {(table, file) for table, file, _ in session.rows(_FILES, session.schema)}
-        deadline = time.monotonic() + _WAIT_SECONDS
-        while True:
-            # To queue for a table's lock would hold up its readers behind a long write.
-            session.script(f"VACUUM (FULL, SKIP_LOCKED) {', '.join(table for table, _ in left)}")
-            left &= {(table, file) for table, file, _ in session.rows(_FILES, session.schema)}
-            if not left:
-                session.run("DELETE FROM @scrub_due WHERE erasure = ANY($1)", due)
-                return True
-            if not _pause(deadline):
-                return False
+    left = {(table, file) for table, file, _ in session.rows(_FILES, session.schema)}
+    deadline = time.monotonic() + _WAIT_SECONDS
+    while left:
+        # To queue for a table's lock would hold up its readers behind a long write.
+        session.script(f"VACUUM (FULL, SKIP_LOCKED) {', '.join(table for table, _ in left)}")
+        left &= {(table, file) for table, file, _ in session.rows(_FILES, session.schema)}
+        if left and not _pause(deadline):
+            return False
+    return True
 
 
 def _pause(deadline: float) -> bool:

@@ -1,11 +1,10 @@
 """Reads of one scope's committed entries. Each is one statement, unless it lists by words."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from hitherto.backends.base import Direction, Found, Profile, Selection
 from hitherto.backends.postgres import listing, queries
-from hitherto.backends.postgres.database import Database
 from hitherto.backends.postgres.queries import select
 from hitherto.backends.postgres.schema import digest
 from hitherto.backends.postgres.terms import having_words, term
@@ -24,8 +23,14 @@ def _as_entity(term_id: str) -> str:
     return f"({subject}) UNION ALL ({target}) LIMIT 1"
 
 
+class Source(Protocol):
+    """The primary or a replica."""
+
+    def read(self, sql: str, tenant: str, *parameters: object) -> list[Any]: ...
+
+
 class PostgresLogReader:
-    def __init__(self, database: Database, tenant: str, scope: str) -> None:
+    def __init__(self, database: Source, tenant: str, scope: str) -> None:
         self._database, self._tenant, self._scope = database, tenant, scope
 
     def latest_stamp(self) -> int:

@@ -11,7 +11,9 @@ take any index that starts with the tenant.
 import zlib
 from hashlib import blake2b
 
+from hitherto.backends.postgres import laying_out
 from hitherto.backends.postgres.address import Address
+from hitherto.backends.postgres.layout import PLAIN, Layout
 from hitherto.backends.postgres.session import Session
 from hitherto.errors import StoreError
 
@@ -19,8 +21,17 @@ _OLDEST_SERVER = 14
 
 _FIRST = """
 -- floor is above every number of the tenants that were dropped, which other processes may remember.
-CREATE TABLE @store (application TEXT NOT NULL, format integer NOT NULL, floor bigint NOT NULL);
-INSERT INTO @store VALUES ('hitherto', 0, 0);
+-- replica_lag is the longest that any process trusts a replica, and so how long an erasure waits.
+CREATE TABLE @store (
+    application  TEXT NOT NULL,
+    format       integer NOT NULL,
+    floor        bigint NOT NULL,
+    replica_lag  double precision NOT NULL,
+    partitions   integer NOT NULL,
+    nodes        TEXT NOT NULL,
+    row_security boolean NOT NULL
+);
+INSERT INTO @store VALUES ('hitherto', 0, 0, 0, 0, '', false);
 CREATE TABLE @scrub_due (erasure bigint NOT NULL);
 -- The tenant's clock and its write lock, then the last number of each kind that it has given out.
 CREATE TABLE @tenant (
@@ -183,14 +194,8 @@ CREATE TABLE @decision_key (
 );
 """.replace("TEXT", 'text COLLATE "C"')
 
-# Each takes a store from the format that is its index to the next.
+# Each takes a store from the format that is its index to the next. A second must reach partitions too.
 MIGRATIONS = [_FIRST]
-# The tables that have a scope column, and then all that have a tenant column.
-SCOPE_TABLES = (
-    *("entry", "term", "word", "unindexed_term", "relation"),
-    *("turn", "vector", "job", "decision", "decision_key", "scope"),
-)
-TENANT_TABLES = (*SCOPE_TABLES, "embedder", "tenant")
 
 # All of a tenant's rows in one of `SCOPE_TABLES`, said so that an index serves.
 OF_TENANT = "tenant = $1 AND scope IS NOT NULL"
@@ -198,40 +203,47 @@ OF_TENANT = "tenant = $1 AND scope IS NOT NULL"
 _TABLES = """
     SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace
     WHERE nspname = $1 AND relkind IN ('r', 'p', 'f', 'v', 'm')"""
-_UNSAMPLE = """
-    SELECT relname, string_agg(format('ALTER %I SET STATISTICS 0', attname), ', ') FROM pg_attribute
-    JOIN pg_class c ON c.oid = attrelid JOIN pg_namespace n ON n.oid = relnamespace
-    WHERE nspname = $1 AND relkind IN ('r', 'p') AND NOT relispartition AND attnum > 0
-    AND atttypid IN ('text'::regtype, 'bytea'::regtype) GROUP BY 1"""
+_BYPASSES = "SELECT 1 FROM pg_roles WHERE rolname = current_user AND (rolsuper OR rolbypassrls)"
 
 
 def digest(text: str) -> bytes:
     return blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
-def prepare(session: Session, address: Address, *, create: bool) -> None:
+def prepare(session: Session, address: Address, to_node: laying_out.ToNode, *, create: bool) -> Layout:
     """Check the store, and make or migrate it if need be. Of many that try at once, one does it."""
     _check_server(session, address)
     found = _format(session, address)
-    if found == len(MIGRATIONS):
-        return
     if not found and not create:
         raise StoreError(
             f"There is no store at {address}. Check the address, or write to it first.", "no_store"
         )
+    if found < len(MIGRATIONS):
+        _migrate(session, address, to_node)
+    [(partitions, nodes, row_security)] = session.rows("SELECT partitions, nodes, row_security FROM @store")
+    layout = Layout(partitions, tuple(filter(None, nodes.split(","))), row_security)
+    if address.layout not in (None, layout):
+        raise StoreError(
+            f"{address} was made with {layout}, and that can't be changed. "
+            "Leave those options out, or use `hitherto copy` to move it to a new schema.",
+            "other_layout",
+        )
+    return layout
+
+
+def _migrate(session: Session, address: Address, to_node: laying_out.ToNode) -> None:
     session.script("BEGIN ISOLATION LEVEL READ COMMITTED")
     session.run(
         "SELECT pg_advisory_xact_lock($1)",
         zlib.crc32(address.schema.encode()) | int.from_bytes(b"hthr") << 32,
     )
-    if steps := MIGRATIONS[_format(session, address) :]:
-        # Not IF NOT EXISTS, which needs the right to create even when there is nothing to do.
-        if not session.rows("SELECT 1 FROM pg_namespace WHERE nspname = $1", address.schema):
-            session.script(f'CREATE SCHEMA "{address.schema}"')
-        session.script(";".join(steps))
-        # The planner's samples would keep texts that were erased.
-        changes = session.rows(_UNSAMPLE, address.schema)
-        session.script(";".join(f"ALTER TABLE @{table} {change}" for table, change in changes))
+    found = _format(session, address)
+    if steps := ";".join(MIGRATIONS[found:]):
+        laying_out.create_schema(session)
+        session.script(steps)
+        if not found and address.layout and address.layout != PLAIN:
+            laying_out.lay_out(session, address.layout, steps, to_node)
+        laying_out.keep_texts_out_of_statistics(session)
         session.run("UPDATE @store SET format = $1", len(MIGRATIONS))
     session.commit()
 
@@ -240,6 +252,12 @@ def _check_server(session: Session, address: Address) -> None:
     if (version := session.info.server_version // 10_000) < _OLDEST_SERVER:
         raise StoreError(
             f"{address} is on PostgreSQL {version}. Use {_OLDEST_SERVER} or later.", "unsupported_server"
+        )
+    if address.layout and address.layout.row_security and session.rows(_BYPASSES):
+        raise StoreError(
+            f"Row-level security would not bind the role of {address}. "
+            "Connect as one that is neither SUPERUSER nor BYPASSRLS.",
+            "bypasses_row_security",
         )
     encoding = session.info.parameter_status("server_encoding")
     if encoding not in ("UTF8", "SQL_ASCII", None):

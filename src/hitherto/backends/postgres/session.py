@@ -1,7 +1,8 @@
 """One connection, as the rest of the back end uses it.
 
 In SQL, `@name` is a table of the store's schema. Nothing rests on the search path or on other state of the
-session, because a pooler may run each transaction on another one.
+session, because a pooler may run each transaction on another one. While a session is in a tenant, `@name`
+is that tenant's partition, so that its plans are those of a plain table and touch no other node.
 """
 
 import re
@@ -18,6 +19,7 @@ from psycopg.types.numeric import Int8BinaryDumper
 from psycopg.types.string import StrBinaryDumper, StrDumperUnknown
 
 from hitherto.backends.postgres.address import Address
+from hitherto.backends.postgres.layout import TENANT_SETTING, TENANT_TABLES
 
 CONNECT_SECONDS = 10
 # Fewer rows than this are inserted quicker without COPY.
@@ -26,6 +28,8 @@ _STREAMED_ROWS = 2000
 _SEND_BYTES = 2**20
 _cursor_numbers = count()
 _TABLE = re.compile(r"@(?=[a-z])")
+_TENANT_TABLE = re.compile(rf"@(?:{'|'.join(TENANT_TABLES)})\b")
+_SET_TENANT = f"SELECT set_config('{TENANT_SETTING}', $1, true)"
 # Every query has an index that was made for it. These spare the planner's time, and keep a plan that was
 # made for a table of ten rows from being used on a million. Answers do not depend on them.
 PLANNING = (
@@ -40,8 +44,8 @@ _KEEPALIVES = ("tcp_keepalives_idle = 30", "tcp_keepalives_interval = 10", "tcp_
 
 
 @lru_cache(maxsize=4096)
-def _in_schema(sql: str, schema: str) -> bytes:
-    return _TABLE.sub(f'"{schema}".', sql).encode()
+def _in_schema(sql: str, schema: str, partition: str) -> bytes:
+    return _TABLE.sub(f'"{schema}".', _TENANT_TABLE.sub(rf"\g<0>{partition}", sql)).encode()
 
 
 class Session(psycopg.Connection[tuple[Any, ...]]):
@@ -49,6 +53,10 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
 
     schema: str
     pooled: bool
+    # What ends the names of the tenant's tables.
+    partition = ""
+    # Whether row-level security is on.
+    walled = False
     _cursor: psycopg.RawCursor[tuple[Any, ...]]
     _open_copy: ExitStack | None = None
 
@@ -70,10 +78,22 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
         if not self.pooled:
             self.script(";".join(f"SET {setting}" for setting in PLANNING + _KEEPALIVES))
         if not self.pooled if address.prepare is None else address.prepare:
-            self.prepare_threshold, self.prepared_max = 0, 256
+            self.prepare_threshold, self.prepared_max = 0, 1024
 
     def rows(self, sql: str, *parameters: object) -> list[Any]:
         return self._cursor.execute(self._next(sql), parameters).fetchall()
+
+    def admit(self, tenant: str) -> None:
+        """Let row-level security show this tenant's rows, until the transaction ends."""
+        self.walled = True
+        self.rows(_SET_TENANT, tenant)
+
+    def rows_admitting(self, sql: str, tenant: str, *parameters: object) -> list[Any]:
+        """`admit` and `rows`, as one transaction and one round trip."""
+        with psycopg.RawCursor(self) as setting, self.pipeline():
+            setting.execute(_SET_TENANT, (tenant,))
+            self._cursor.execute(self._next(sql), (tenant, *parameters))
+        return self._cursor.fetchall()
 
     def stream(self, sql: str, *parameters: object) -> Iterator[Any]:
         """Rows in bounded memory, inside a transaction. Other statements may run between them."""
@@ -119,7 +139,8 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
         Without `wait`, the server may index them while we make the next ones. The next statement waits for
         that and raises its errors, so one must follow before the commit.
         """
-        if len(rows) < _COPY_FROM_ROWS:
+        # PostgreSQL refuses COPY under row-level security.
+        if len(rows) < _COPY_FROM_ROWS or self.walled:
             places = ", ".join(f"${n}" for n in range(1, len(types) + 1))
             self.run_each(f"INSERT INTO @{table} VALUES ({places})", rows)
         else:
@@ -140,7 +161,7 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
     def _next(self, sql: str) -> bytes:
         if self._open_copy:
             self._end_copy()
-        return _in_schema(sql, self.schema)
+        return _in_schema(sql, self.schema, self.partition)
 
     def _end_copy(self) -> None:
         copy, self._open_copy = self._open_copy, None

@@ -26,7 +26,7 @@ _STATE = """
         model,
         (SELECT coalesce(max(turn), 0) FROM @vector WHERE tenant = $1 AND embedder = model AND scope = $2),
         coalesce((SELECT erasures FROM @scope WHERE tenant = $1 AND scope = $2), 0)
-    FROM @tenant, (SELECT coalesce(max(id), 0) AS model FROM @embedder WHERE tenant = $1 AND active) m
+    FROM (SELECT coalesce(max(id), 0) AS model FROM @embedder WHERE tenant = $1 AND active) m, @tenant
     WHERE tenant = $1"""
 _WITH_IDS = f"id_key = ANY($3) AND {IN_SCOPE}"
 _OF_SESSION = f"session_key = $3 AND {IN_SCOPE}"

@@ -5,23 +5,23 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from psycopg.conninfo import make_conninfo
 
 from hitherto.backends.postgres import checks, queries
-from hitherto.backends.postgres.database import Database
-from hitherto.backends.postgres.schema import MIGRATIONS, TENANT_TABLES
+from hitherto.backends.postgres.database import Database, see_every_tenant
+from hitherto.backends.postgres.laying_out import for_partition
+from hitherto.backends.postgres.layout import EVERY_TENANT_SETTING, TENANT_TABLES
+from hitherto.backends.postgres.schema import MIGRATIONS
 from hitherto.backends.postgres.session import Session
 from hitherto.backends.postgres.tenant import LockedTenant
 from hitherto.backends.upkeep import Damage
 from hitherto.errors import FileError, StoreError
 
-_INDEXES = {
-    found[1]: found[0] for found in re.finditer(r"CREATE (?:UNIQUE )?INDEX (\w+) [^;]+", ";".join(MIGRATIONS))
-}
+_INDEX = re.compile(r"CREATE (?:UNIQUE )?INDEX (\w+) [^;]+")
 _PRESENT = "SELECT relname FROM pg_class JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = $1"
 # These queries read a whole tenant, and want the plans that other sessions are kept from.
 _FREE_PLANNING = "SET LOCAL enable_seqscan = on; SET LOCAL enable_nestloop = off"
@@ -46,27 +46,30 @@ class PostgresUpkeep:
         return {position: (start ^ salt).to_bytes(8, signed=True) for position, start in rows}
 
     def check(self) -> Iterator[Damage]:
-        with self._database.upkeep() as session:
+        found = []
+        for session, endings in self._servers():
             present = _present(session)
-            if lost := [table for table in TENANT_TABLES if table not in present]:
+            tables = (table + ending for ending in endings for table in TENANT_TABLES)
+            if lost := [table for table in tables if table not in present]:
                 return (Damage("missing_table", f"The table {name} is missing.") for name in lost)
-            found = [
+            found += [
                 Damage("missing_index", f"The index {name} is missing.", repairable=True)
-                for name in _INDEXES
-                if name not in present
+                for name in _missing_indexes(session, endings)
             ]
-            owners = " UNION ".join(f"SELECT tenant FROM @{table}" for table in TENANT_TABLES)
-            for (tenant,) in session.rows(f"{owners} ORDER BY 1"):
-                found += _check_tenant(session, tenant)
+        with self._database.upkeep() as session:
+            for tenant in _owners(session, TENANT_TABLES):
+                found += self._check_tenant(session, tenant)
         return iter(dict.fromkeys(found))
 
     def repair(self) -> None:
+        for session, endings in self._servers():
+            for definition in _missing_indexes(session, endings).values():
+                session.script(definition)
         with self._database.upkeep() as session:
-            for name in _INDEXES.keys() - _present(session):
-                session.script(_INDEXES[name])
-            tenants = [name for (name,) in session.rows("SELECT tenant FROM @tenant")]
             damaged = [
-                name for name in tenants if any(each.repairable for each in _check_tenant(session, name))
+                name
+                for name in _owners(session, ["tenant"])
+                if any(each.repairable for each in self._check_tenant(session, name))
             ]
         for tenant in damaged:
             with self._database.write(tenant, partial(LockedTenant, name=tenant)) as locked:
@@ -77,6 +80,12 @@ class PostgresUpkeep:
 
     def back_up(self, target: Path, *, overwrite: bool) -> None:
         """As an archive for pg_restore."""
+        if self._database.layout.nodes:
+            raise StoreError(
+                "pg_dump would leave out the rows that lie on nodes. "
+                "Back up each server by itself, or use `hitherto copy` to copy the store to a file.",
+                "backup_failed",
+            )
         target = Path(os.path.realpath(target))
         if target.exists() and not target.is_file():
             raise FileError(f"{target} is not a plain file. Name a file to write.", "unwritable_file")
@@ -96,6 +105,23 @@ class PostgresUpkeep:
     def change_key(self, key: str | None) -> None:
         raise cannot_encrypt()
 
+    def _servers(self) -> Iterator[tuple[Session, list[str]]]:
+        """Each that holds rows, with the endings of its tables' names."""
+        layout = self._database.layout
+        for node in layout.nodes or [None]:
+            with self._database.upkeep(node) as session:
+                yield session, layout.suffixes(node)
+
+    def _check_tenant(self, session: Session, tenant: str) -> list[Damage]:
+        session.script(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_FREE_PLANNING}")
+        self._database.enter(session, tenant)
+        found = [
+            each._replace(message=f"In the tenant {tenant!r}: {each.message}")
+            for each in checks.check(session, tenant)
+        ]
+        session.commit()
+        return found
+
     def _dump(self, draft: Path) -> None:
         address = self._database.address
         if (program := shutil.which("pg_dump")) is None:
@@ -106,7 +132,11 @@ class PostgresUpkeep:
         # Any user of the machine can read a command line.
         parameters = {name: value for name, value in address.parameters.items() if "password" not in name}
         password = {"PGPASSWORD": address.parameters["password"]} if "password" in address.parameters else {}
-        options = ("--format=custom", "--no-password", f"--schema={address.schema}", f"--file={draft}")
+        options = ["--format=custom", "--no-password", f"--schema={address.schema}", f"--file={draft}"]
+        if self._database.layout.row_security:
+            options.append("--enable-row-security")
+            given = parameters.get("options", os.environ.get("PGOPTIONS", ""))
+            parameters["options"] = f"{given} -c {EVERY_TENANT_SETTING}=on"
         done = subprocess.run(
             [program, *options, f"--dbname={make_conninfo('', **parameters)}"],
             env=os.environ | password,
@@ -123,11 +153,15 @@ def _present(session: Session) -> set[str]:
     return {name for (name,) in session.rows(_PRESENT, session.schema)}
 
 
-def _check_tenant(session: Session, tenant: str) -> list[Damage]:
-    session.script(f"BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; {_FREE_PLANNING}")
-    found = [
-        each._replace(message=f"In the tenant {tenant!r}: {each.message}")
-        for each in checks.check(session, tenant)
-    ]
+def _missing_indexes(session: Session, endings: Sequence[str]) -> dict[str, str]:
+    """Their definitions, by name."""
+    present = _present(session)
+    definitions = ";".join(for_partition(";".join(MIGRATIONS), ending) for ending in endings)
+    return {found[1]: found[0] for found in _INDEX.finditer(definitions) if found[1] not in present}
+
+
+def _owners(session: Session, tables: Sequence[str]) -> list[str]:
+    see_every_tenant(session)
+    rows = session.rows(" UNION ".join(f"SELECT tenant FROM @{table}" for table in tables) + " ORDER BY 1")
     session.commit()
-    return found
+    return [tenant for (tenant,) in rows]
