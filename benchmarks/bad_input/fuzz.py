@@ -14,7 +14,6 @@ import traceback
 
 import atheris
 
-_PARSERS = ["text", "formats", "questions", "memory.extract", "model.instant", "model.rules"]
 _PIECES = re.compile(r'"[^"\n]*"|\w+|\W')
 _ODD = (
     "null", "true", "[]", "{}", '""', "[[]]", '{"a":1}', "-1", "0", "1e999", "NaN", "9" * 30, "9999", "31",
@@ -76,7 +75,7 @@ def main() -> None:
     parser.add_argument("targets", nargs="*")
     parser.add_argument("--seconds", type=float, default=40, help="of CPU, for each target")
     options = parser.parse_args()
-    with atheris.instrument_imports(include=[f"hitherto.{name}" for name in _PARSERS]):
+    with atheris.instrument_imports(include=["hitherto"]):
         from benchmarks.bad_input.targets import targets
 
         every = targets()

@@ -1,4 +1,5 @@
 import gzip
+import io
 import json
 
 import pytest
@@ -6,6 +7,7 @@ from click.testing import CliRunner
 
 import hitherto
 from hitherto.cli import group
+from hitherto.formats.labels import label_rows
 
 EXPECTED = [("Q1", "label", "Inès Vance"), ("Q1", "alias", "Nessie"), ("Q2", "label", "Larch")]
 
@@ -31,7 +33,15 @@ def test_each_layout_gives_the_same_labels_once(tmp_path, content):
 
 
 @pytest.mark.parametrize(
-    ("text", "place"), [("Q1\tInes\nQ2\n", "line 2"), ('{"Q1": 7}', "Q1"), ("{", "JSON")]
+    ("text", "place"),
+    [
+        ("Q1\tInes\nQ2\n", "line 2"),
+        ('{"Q1": 7}', "Q1"),
+        ("{", "JSON"),
+        ("", "empty"),
+        ('[{"id": "Q1", "label": "A"}]', "JSON object"),
+        ('```json\n{"Q1": "A",\n"Q2": "B"}\n```', "JSON"),
+    ],
 )
 def test_a_bad_file_names_the_place_and_writes_nothing(tmp_path, text, place):
     (file := tmp_path / "labels").write_text(text)
@@ -54,3 +64,17 @@ def test_import_takes_facts_and_labels_and_ask_shows_both(tmp_path, monkeypatch)
     assert json.loads(run("import", "facts.csv", "--labels", "labels.tsv", "--json").stdout)["recorded"] == 1
     assert 'Answer: "Old" Larch (Q2)' in run("ask", "Where does Ines work?").stdout
     assert json.loads(run("ask", "Where does Ines work?", "--json").stdout)["values"] == ["Q2"]
+
+
+def test_a_spreadsheets_quotes_between_tabs_come_off_and_a_titles_stay():
+    text = 'Q1\t"Vance, Inès"\nQ2\t"""Old"" Larch"\nQ3\t"Tides"\n'
+    assert [row["value"] for row in label_rows(io.StringIO(text))] == [
+        "Vance, Inès",
+        '"Old" Larch',
+        '"Tides"',
+    ]
+
+
+def test_a_file_of_aliases_alone_gives_no_label():
+    rows = label_rows(io.StringIO("id,aliases\nQ1,Nessie|Ness\n"))
+    assert [(row["relation"], row["value"]) for row in rows] == [("alias", "Nessie"), ("alias", "Ness")]

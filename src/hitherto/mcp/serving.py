@@ -21,6 +21,7 @@ from hitherto.mcp import reads, writes  # noqa: F401
 from hitherto.mcp.pages import as_text
 from hitherto.mcp.place import Place
 from hitherto.mcp.tool import TOOLS, Reply, Tool
+from hitherto.text.prompts import defused
 
 Context = ServerRequestContext[Any, Any]
 
@@ -143,4 +144,4 @@ def _told(error: Error, place: Place) -> str:
     # A store's errors name its file or its host, which are no business of a key's holder.
     if isinstance(error, StoreError) and place.caller and place.caller.key:
         return f"The server can't use its store just now ({error.code})."
-    return f"{error.message} ({error.code})"
+    return f"{defused(error.message)} ({error.code})"

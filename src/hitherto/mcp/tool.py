@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from hitherto.access import Role
 from hitherto.mcp.place import Place
+from hitherto.text.prompts import defused
 
 
 class Arguments(BaseModel):
@@ -22,7 +23,18 @@ class Reply(BaseModel):
     model_config = ConfigDict(use_attribute_docstrings=True)
 
     def to_json(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", exclude_defaults=True)
+        return {
+            name: _defused(part) for name, part in self.model_dump(mode="json", exclude_defaults=True).items()
+        }
+
+
+def _defused(part: object) -> object:
+    """The data itself is changed, as a client may give the model either the text or the structure."""
+    if isinstance(part, dict):
+        return {name: _defused(each) for name, each in part.items()}
+    if isinstance(part, list):
+        return list(map(_defused, part))
+    return defused(part) if isinstance(part, str) else part
 
 
 @dataclass(frozen=True)

@@ -132,25 +132,22 @@ def _block(facts: list[str], excerpts: list[Excerpt], left_out: int) -> str:
 
 def _line(excerpt: Excerpt) -> str:
     turn = excerpt.turn
-    role = label(turn.role, turn.role)
-    if excerpt.citation:
-        who = label(excerpt.citation)
-    elif turn.role == NOTE:
-        who = f"note by {label(turn.speaker, turn.speaker.lower())}" if turn.speaker else "note"
-    else:
-        who = label(turn.speaker, turn.role) if turn.speaker else role
-        # A user's role goes without saying, unless the name could mislead.
-        if turn.speaker and (turn.role != "user" or who.startswith('"')):
-            who += f" ({role})"
+    who = label(excerpt.citation) if excerpt.citation else voice(turn)
     if excerpt.scope:
         who += f" in {label(excerpt.scope)}"
     return f"[{local_day(turn)}{', outdated' * excerpt.superseded}] {who}: {one_line(excerpt.text)}\n"
 
 
 def voice(turn: Turn) -> str:
+    """Who spoke, in words that can't pass for anybody else."""
     if turn.role == NOTE:
-        return f"note by {turn.speaker}" if turn.speaker else "note"
-    return turn.speaker or turn.role
+        return f"note by {label(turn.speaker, turn.speaker.lower())}" if turn.speaker else "note"
+    role = label(turn.role, turn.role)
+    if not turn.speaker:
+        return role
+    name = label(turn.speaker, turn.role)
+    # A user's role goes without saying, unless the name could mislead.
+    return name if turn.role == "user" and not name.startswith('"') else f"{name} ({role})"
 
 
 def local_day(turn: Turn) -> str:

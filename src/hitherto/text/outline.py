@@ -77,7 +77,7 @@ def _end_of_front_matter(lines: list[str]) -> int:
 
 def link_target(inside: str) -> str:
     """What stands between [[ and ]], without its alias and its anchor."""
-    return inside.partition("|")[0].partition("#")[0].rstrip("\\").strip()
+    return " ".join(inside.partition("|")[0].partition("#")[0].rstrip("\\").split())
 
 
 def _title(written: str) -> str:

@@ -8,7 +8,7 @@ import unicodedata
 # spell hidden ASCII. The two joiners stay, as emoji and Persian need them.
 _CONTROLS = r"\x00-\x1f\x7f-\x9f\u2028\u2029"
 _HIDDEN = r"\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\U000e0000-\U000e007f"
-_IS_CONTROL, _IS_HIDDEN = re.compile(f"[{_CONTROLS}]"), re.compile(f"[{_HIDDEN}]")
+_IS_CONTROL, _IS_HIDDEN = re.compile(rf"(?![\t\n\r])[{_CONTROLS}]"), re.compile(f"[{_HIDDEN}]")
 
 _BRACKET = re.compile(r"[<＜﹤\[［](?=([^<＜﹤\[［]+))")
 # The block's own mark, the tokens of common chat templates, and the start of another turn's line.
@@ -25,10 +25,14 @@ _LATIN, _LIKE_LATIN = re.compile("[A-Za-z]"), re.compile("[\u0370-\u052f]")
 _TO_ESCAPE = re.compile(rf"[{_CONTROLS}{_HIDDEN}]|<(?=[\w/|｜<])|\[(?=/?[A-Z_]{{4,20}}\])")
 
 
+def defused(text: str) -> str:
+    """The text with nothing hidden in it and nothing that opens or ends a turn or a block."""
+    seen = _IS_CONTROL.sub(" ", _IS_HIDDEN.sub("", text))
+    return _BRACKET.sub(lambda found: "‹" if _POSES.match(_bare(found[0] + found[1])) else found[0], seen)
+
+
 def one_line(text: str) -> str:
-    """The text on one line, with nothing hidden in it and nothing that opens or ends a turn or a block."""
-    line = " ".join(_IS_CONTROL.sub(" ", _IS_HIDDEN.sub("", text)).split())
-    return _BRACKET.sub(lambda found: "‹" if _POSES.match(_bare(found[0] + found[1])) else found[0], line)
+    return " ".join(defused(text).split())
 
 
 def label(name: str, role: str = "") -> str:
@@ -52,7 +56,7 @@ def _escaped(character: str) -> str:
 
 def _bare(text: str) -> str:
     """Without spaces, accents, invisible marks and wide forms, through all of which a model reads."""
-    if text.isascii():
-        return text.replace(" ", "")
+    if (text := "".join(text.split())).isascii():
+        return text
     parts = unicodedata.normalize("NFKD", text)
     return "".join(each for each in parts if unicodedata.category(each) not in ("Zs", "Cf", "Mn"))

@@ -8,7 +8,7 @@ from hitherto.model.document import LINKS_TO
 from hitherto.text.outline import Outline, link_target, outline
 
 # The space after the colons tells a statement from std::vector. Every repeat is bounded or never given back.
-_STATEMENT = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++)?+(\w[\w ./-]*+)::\s(.*)")
+_STATEMENT = re.compile(r"\s*+(?:(?:[-*+]|\d{1,9}[.)])\s++)?+(\w[\w \xa0\u0300-\u036f./-]*+)::\s(.*)")
 _LINK = re.compile(r"\[\[([^\[\]]++)\]\]")
 _ONLY_LINKS = re.compile(r"(?:\[\[[^\[\]]++\]\][\s,;]*+)++")
 _CODE = re.compile(r"`[^`]*+`")
@@ -54,7 +54,7 @@ def triples_in(found: Outline, subject: str, *, prose_links: bool) -> Iterator[T
 def _stated(line: str, prose_links: bool) -> Iterator[tuple[str, str, bool]]:
     statement = _STATEMENT.match(line) if "::" in line else None
     if statement and (value := statement[2].strip()):
-        predicate = statement[1].strip()
+        predicate = statement[1].strip().replace("\xa0", " ")
         if _ONLY_LINKS.fullmatch(value) and (targets := _targets(value)):
             yield from ((predicate, target, True) for target in targets)
             return

@@ -1,6 +1,7 @@
 """The text of one rule, such as `near(X, Y) :- berth(X, P), berth(Y, P), X != Y, not sunk(Y).`"""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import NamedTuple, NoReturn, TypeAlias
 
@@ -56,7 +57,7 @@ class _Token(NamedTuple):
 
 _TOKEN = re.compile(
     r"""(?P<name>[a-z]\w*) | (?P<variable>[A-Z_]\w*) | (?P<quoted>"(?:[^"\\]|\\["\\])*+")
-        | (?P<mark>:-|!=|[(),.=]) | (?P<space>\s+) | (?P<stray>.)""",
+        | (?P<mark>:-|!=|[(),.=]) | (?P<space>(?u:\s)+) | (?P<stray>.)""",
     re.VERBOSE | re.ASCII | re.DOTALL,
 )
 
@@ -103,6 +104,9 @@ def _tokens(text: str) -> Iterator[_Token]:
             yield _Token(
                 match[0] if match.lastgroup == "mark" else str(match.lastgroup), match[0], match.start()
             )
+        if match.lastgroup == "stray":
+            # No rule gets past it, and each quote after an unclosed one would be scanned to the end.
+            break
     yield from [_Token("end", "", len(text))] * 2
 
 
@@ -157,7 +161,8 @@ class _Parser:
         if not text.strip():
             self._expected("some text between the quotes")
         self._tokens.pop()
-        return text
+        # As names are filed.
+        return unicodedata.normalize("NFC", text)
 
     def _skip(self, kind: str) -> bool:
         return self._tokens[-1].kind == kind and bool(self._tokens.pop())

@@ -14,6 +14,7 @@ from hitherto.memory.extract.local.clauses import Clauses
 from hitherto.memory.extract.local.matching import Matcher
 from hitherto.memory.extract.local.people import People
 from hitherto.memory.extract.local.procedures import read_procedure, read_remark
+from hitherto.memory.extract.local.spelling import PlainText
 from hitherto.memory.extract.local.stance import Stances
 from hitherto.memory.extract.local.tokens import sentences
 from hitherto.memory.extract.local.turns import TurnReader
@@ -34,6 +35,11 @@ class LocalExtractor:
     def __call__(self, turn: Utterance) -> Extraction:
         if turn.role not in ("user", "agent"):
             return Extraction()
+        plain = PlainText(turn.text)
+        earlier = tuple(replace(each, text=PlainText(each.text).text) for each in turn.earlier)
+        return plain.in_original(self._read(replace(turn, text=plain.text, earlier=earlier)))
+
+    def _read(self, turn: Utterance) -> Extraction:
         requests = tuple(forget_requests(turn.text)) if turn.role == "user" else ()
         procedure = read_procedure(turn.text)
         # The words of a request or of a step state nothing themselves.

@@ -13,13 +13,16 @@ from hitherto.memory.vocabulary.patterns import PREPOSITIONS
 # A longer run with no full stop is not prose, and is read in pieces.
 SENTENCE_WORDS = 120
 
+# Accents and vowel signs, which `\w` leaves out.
+_MARKS = r"\u0300-\u036f\u05b0-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0e3a\u0e47-\u0e4e"
+_LETTERS = re.compile(rf"(?:[^\W\d_]|[{_MARKS}])++\.*")
 _TOKEN = re.compile(
     r"(?P<code>```(?s:.*?)(?:```|\Z)|(?m:^>.*))"
     r"|(?P<quoted>[\"“](?=\S)[^\"“”\n]{1,2000}[\"”]|(?<!\w)['‘](?=I\b|[Mm]y )[^\n]{1,300}?['’](?!\w))"
     rf"|(?P<link>https?://\S+)|(?P<email>{EMAIL})|(?P<street>(?=[\dA-Zfau]){STREET})|(?P<phone>{PHONE})"
     r"|(?P<number>[$£€]?\d+(?:[.,:/]\d+)*(?:%|(?<=[.,]\d\d\d)\w*|(?=-?years?\b)|(?![\w-])))"
     r"|(?P<word>(?i:st|dr|mr|mrs|ms|prof|mt|e\.g|i\.e|vs)\.|(?:[A-Z]\.){2,4}"
-    r"|\w+(?:(?:['’&]|-(?!intoleran|year|old\b)|(?<=[A-Z])\.(?=\d)|\.(?=com|js|io))\w+)*(?:\+\+|#)?)"
+    rf"|\w[\w{_MARKS}]*(?:(?:['’&]|-(?!intoleran|year|old\b)|(?<=[A-Z])\.(?=\d)|\.(?=com|js|io))\w+)*(?:\+\+|#)?)"
     r"|(?P<stop>[.!?…]+|\n)|(?P<mark>--|(?<!\w)-|-(?!\w)|[,;:()&/—–=→]|[☀-➿\U0001f300-\U0001faff])"
 )
 _SPELLED_OUT = {
@@ -90,7 +93,7 @@ class Token:
         named = self.capital and (self.text.istitle() or word in ("it", "us"))
         small = word in words.FUNCTION_WORDS or entry.adverb or word == "'s"
         self.content = self.shape not in ("mark", "") and (named or not small)
-        unknown = is_word and not (entry.known or entry.verb or not word.rstrip(".").isalpha())
+        unknown = is_word and not (entry.known or entry.verb or not _LETTERS.fullmatch(word))
         self.proper = self.content and (self.capital or unknown)
         self.counts = self.shape == "number" or word.partition("-")[0] in words.NUMBERS
 
