@@ -110,6 +110,21 @@ def test_links_and_ignored_files_are_left_out(db, repository, tmp_path):
     assert db.ingest(repository / "private").new == 1
 
 
+def test_ignored_files_are_left_out_in_and_after_a_submodule(db, repository):
+    git(write(repository / "lib", {".gitignore": "own.md\n"}), "init", "-q")
+    commit(repository / "lib", 2001, {"a.md": "one", "own.md": "two"})
+    commit(repository, 2001, {".gitignore": "secrets.txt\n", "secrets.txt": "three", "z.md": "four"})
+    db.ingest(repository)
+    assert list(held(db)) == ["lib/a.md", "z.md"]
+
+
+def test_nothing_is_taken_where_git_cannot_tell_what_it_ignores(db, repository):
+    write(repository, {".gitignore": "secrets.txt\n", "secrets.txt": "one", ".git/config": "[broken"})
+    with pytest.raises(hitherto.Error, match="which files"):
+        db.ingest(repository)
+    assert db.documents() == []
+
+
 @pytest.mark.parametrize(
     ("name", "git", "code"),
     [("typo", False, "no_file"), ("", False, "no_documents"), ("", True, "no_repository")],

@@ -15,6 +15,9 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append((self.path, self.headers["Authorization"], body))
         status = self.server.statuses.pop(0) if self.server.statuses else 200
+        self.server.agent = self.headers["User-Agent"]
+        if status is None:
+            return
         data = [{"index": n, "embedding": row} for n, row in enumerate(Toy()(body["input"]).tolist())]
         reply = {"data": data[::-1]} if status == 200 else {"error": f"no: {self.headers['Authorization']}"}
         self.send_response(status)
@@ -28,8 +31,7 @@ class Handler(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def server(monkeypatch):
-    monkeypatch.setenv(KEY_VARIABLE, "sesame")
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.setenv(KEY_VARIABLE, "sesame\n")
     with HTTPServer(("127.0.0.1", 0), Handler) as running:
         running.requests, running.statuses = [], []
         running.spec = f"http://127.0.0.1:{running.server_port}/v1/#small"
@@ -47,9 +49,19 @@ def test_an_endpoint_embeds_in_bounded_requests_whatever_the_order_of_its_reply(
     assert max(len(body["input"]) for _, _, body in server.requests) == 32
 
 
-def test_a_busy_endpoint_is_tried_again(server):
-    server.statuses = [429, 503]
+@pytest.mark.parametrize("statuses", [[429, 503], [529, None]])
+def test_an_endpoint_that_is_busy_or_hangs_up_is_tried_again(server, statuses):
+    server.statuses = list(statuses)
     assert embedder_for(server.spec)(["tea"]).shape == (1, 256)
+
+
+def test_a_model_on_this_machine_is_called_by_our_name_and_through_no_proxy(server, monkeypatch):
+    monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{server.server_port}")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    embedder_for(server.spec)(["tea"])
+    # A proxy is asked for the whole address.
+    assert (server.requests[0][0], server.agent) == ("/v1/embeddings", "hitherto")
 
 
 @pytest.mark.parametrize(("status", "tries"), [(429, ATTEMPTS), (401, 1)])

@@ -34,6 +34,7 @@ def fill(url):
         user.remember("I live in York.", session="c", wait=False)
         north.add([{"entity": "e1", "relation": "r", "value": "northern"}])
         north.hold("case 7")
+        north.retain(36_500)
         return Keys(store_of(db)).create("ida", "read", ["default"])[1]
 
 
@@ -101,6 +102,17 @@ def test_a_write_during_the_copy_is_reported_and_a_second_run_takes_it(lasting_u
         assert not copy_store(store_of(ours).backend, store_of(theirs).backend, write).complete
     assert copied(source, lasting_url)["complete"]
     assert everything(source, tmp_path) == everything(lasting_url, tmp_path)
+
+
+def test_an_erasure_in_a_tenant_that_is_copied_already_is_reported(lasting_url, tmp_path):
+    fill(source := str(tmp_path / "source.db"))
+    with opened(source) as ours, opened(lasting_url, "north") as theirs:
+
+        def erase(_written):
+            if list(theirs.log()):
+                ours.erase(entity="e3")
+
+        assert not copy_store(store_of(ours).backend, store_of(theirs).backend, erase).complete
 
 
 @pytest.mark.parametrize("change", ["written before", "written after", "source erased"])

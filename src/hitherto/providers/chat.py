@@ -13,13 +13,17 @@ from hitherto.text.prompts import as_data
 KEY_VARIABLE = "HITHERTO_EXTRACTOR_KEY"
 
 _PATH = "/chat/completions"
-# What to do without when a server refuses a request and names the field. Reasoning models fix their own heat.
-_FALLBACKS: dict[str, dict[str, Any]] = {
-    "temperature": {"temperature": None},
-    "max_tokens": {"max_tokens": None},
-    "json_schema": {"response_format": {"type": "json_object"}},
-    "response_format": {"response_format": None},
-}
+# A reasoning model's limit has another name, and counts its thinking too.
+_TOKENS_WITH_THINKING = 25_000
+# What to send instead when a server refuses a request and names the field, in the order of trying.
+_FALLBACKS: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("temperature", {"temperature": None}),
+    ("max_completion_tokens", {"max_tokens": None, "max_completion_tokens": _TOKENS_WITH_THINKING}),
+    ("max_completion_tokens", {"max_completion_tokens": None}),
+    ("max_tokens", {"max_tokens": None, "max_completion_tokens": None}),
+    ("json_schema", {"response_format": {"type": "json_object"}}),
+    ("response_format", {"response_format": None}),
+)
 
 
 class Reply(NamedTuple):
@@ -58,6 +62,8 @@ class ChatModel:
         with blamed_on(f"The language model {self.model}"):
             answer = self._post(request)
             choice, usage = answer["choices"][0], answer.get("usage") or {}
+            if choice["message"].get("refusal") or choice.get("finish_reason") == "content_filter":
+                raise ModelError(f"The language model {self.model} declined to read this.", "model_refused")
             return Reply(
                 _text(choice["message"].get("content")),
                 choice.get("finish_reason") == "length",
@@ -66,7 +72,7 @@ class ChatModel:
             )
 
     def _post(self, request: dict[str, Any]) -> Any:
-        untried = dict(_FALLBACKS)
+        untried = list(_FALLBACKS)
         while True:
             body = {field: value for field, value in (request | self._adjusted).items() if value is not None}
             try:
@@ -74,10 +80,13 @@ class ChatModel:
                     self._url, body, os.environ.get(KEY_VARIABLE), timeout=limits.EXTRACTOR_SECONDS
                 )
             except ModelError as refusal:
-                field = next((field for field in untried if field in refusal.message), None)
-                if field is None or not any(f"answered {status}" in refusal.message for status in (400, 422)):
+                fallback = next((each for each in untried if each[0] in refusal.message), None)
+                if fallback is None or not any(
+                    f"answered {status}" in refusal.message for status in (400, 422)
+                ):
                     raise
-                self._adjusted = self._adjusted | untried.pop(field)
+                untried.remove(fallback)
+                self._adjusted = self._adjusted | fallback[1]
 
 
 def object_from(

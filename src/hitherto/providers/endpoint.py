@@ -6,6 +6,7 @@ import time
 import urllib.request
 from collections.abc import Sequence
 from contextlib import suppress
+from http.client import IncompleteRead
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import urlsplit
@@ -19,7 +20,9 @@ KEY_VARIABLE = "HITHERTO_EMBEDDER_KEY"
 TEXTS_PER_REQUEST = 32
 ATTEMPTS = 3
 LONGEST_PAUSE_SECONDS = 20.0
-_WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
+_WORTH_RETRYING = {408, 409, 429, *range(500, 600)} - {501}
+# Gateways in front of hosted models turn away urllib's own name.
+_HEADERS = {"Content-Type": "application/json", "User-Agent": "hitherto"}
 
 
 class EndpointEmbedder:
@@ -62,26 +65,33 @@ def split_endpoint(spec: str, route: str) -> tuple[str, str] | None:
 
 
 def post_json(url: str, body: object, key: str | None, *, timeout: float) -> Any:
-    """Send one request, again after a pause if the server is busy, and return its JSON reply."""
-    request = urllib.request.Request(url, json.dumps(body).encode(), {"Content-Type": "application/json"})
-    if key:
-        request.add_unredirected_header("Authorization", f"Bearer {key.strip()}")
+    """Send one request, again after a pause if the server is busy or hangs up, and return its JSON reply."""
+    request = urllib.request.Request(url, json.dumps(body).encode(), _HEADERS)
+    if key := (key or "").strip():
+        request.add_unredirected_header("Authorization", f"Bearer {key}")
+    # A proxy from the environment would get the text that was meant to stay on this machine.
+    is_local = urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1")
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({} if is_local else None))
     attempt = 1
     while True:
         try:
-            with urllib.request.urlopen(request, timeout=timeout) as response:
+            with opener.open(request, timeout=timeout) as response:
                 return json.load(response)
         except HTTPError as refusal:
             with refusal:
                 if refusal.code not in _WORTH_RETRYING or attempt == ATTEMPTS:
                     raise _refused(refusal, urlsplit(url).netloc, key) from None
-                time.sleep(_pause(refusal, attempt))
+                time.sleep(_pause(refusal.headers.get("Retry-After", ""), attempt))
+        except (ConnectionResetError, IncompleteRead):
+            if attempt == ATTEMPTS:
+                raise
+            time.sleep(_pause("", attempt))
         attempt += 1
 
 
-def _pause(refusal: HTTPError, attempt: int) -> float:
+def _pause(retry_after: str, attempt: int) -> float:
     with suppress(ValueError):
-        return min(LONGEST_PAUSE_SECONDS, max(0.0, float(refusal.headers.get("Retry-After", ""))))
+        return min(LONGEST_PAUSE_SECONDS, max(0.0, float(retry_after)))
     return 0.25 * attempt**2
 
 

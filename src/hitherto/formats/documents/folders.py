@@ -38,7 +38,7 @@ class Place:
         try:
             # A link to a file keeps its own name.
             path = path.resolve() if path.is_dir() else path.parent.resolve() / path.name
-            repository = next((each for each in (path, *path.parents) if (each / ".git").exists()), None)
+            repository = next(filter(_is_repository, (path, *path.parents)), None)
             here = Path.cwd()
         except (OSError, ValueError, RuntimeError) as why:
             raise FileError(f"Can't read {printable_path(given)}: {why}.", "unreadable_file") from None
@@ -75,8 +75,10 @@ class Place:
             return {key_for(self.relative): self.path}
         found = {key_for(file.relative_to(self.root).as_posix()): file for file in self._walk()}
         found = {key: file for key, file in sorted(found.items()) if self.has(key)}
-        ignored = self._ignored(list(found.values())) if self.in_repository else set()
-        return {key: file for key, file in found.items() if file not in ignored}
+        if not self.in_repository:
+            return found
+        kept = set(self._without_ignored(self.root, list(found.values())))
+        return {key: file for key, file in found.items() if file in kept}
 
     def _walk(self) -> Iterator[Path]:
         for folder, folders, names in os.walk(self.path, onerror=_cannot_list):
@@ -85,20 +87,48 @@ class Place:
             # A link may lead out of the folder, to something that nobody meant to store.
             yield from (file for file in files if not file.is_symlink() and file.is_file())
 
-    def _ignored(self, files: list[Path]) -> set[Path]:
-        """Those that Git is told to ignore, unless the folder itself is: then it was named on purpose."""
-        try:
-            listed = subprocess.run(
-                ["git", "-c", "core.fsmonitor=false", "-C", self.root, "check-ignore", "--stdin", "-z"],
-                input=b"\0".join(map(os.fsencode, [self.path, *files])),
-                capture_output=True,
-                check=False,
-                env=git_environment(),
-            ).stdout
-        except FileNotFoundError:
-            return set()
-        ignored = {Path(os.fsdecode(name)) for name in listed.split(b"\0")}
-        return set() if self.path in ignored else ignored
+    def _without_ignored(self, repository: Path, files: list[Path]) -> list[Path]:
+        """Git fails when it is asked about a submodule's files, so each repository is asked about its own."""
+        by_owner: dict[Path, list[Path]] = {}
+        for file in files:
+            between = [folder for folder in reversed(file.parents) if repository in folder.parents]
+            by_owner.setdefault(next(filter(_is_repository, between), file), []).append(file)
+        ignored = _ignored(repository, [self.path, *by_owner] if self.root == repository else [*by_owner])
+        # A folder that is itself ignored was named on purpose.
+        if self.path in ignored:
+            return files
+        return [
+            file
+            for owner, own in by_owner.items()
+            if owner not in ignored
+            for file in (own if own == [owner] else self._without_ignored(owner, own))
+        ]
+
+
+def _is_repository(folder: Path) -> bool:
+    return (folder / ".git").exists()
+
+
+def _ignored(repository: Path, paths: list[Path]) -> set[Path]:
+    try:
+        done = subprocess.run(
+            ["git", "-c", "core.fsmonitor=false", "-C", repository, "check-ignore", "--stdin", "-z"],
+            input=b"\0".join(map(os.fsencode, paths)),
+            capture_output=True,
+            check=False,
+            env=git_environment(),
+        )
+    except FileNotFoundError:
+        return set()
+    # Ignored files are where secrets are kept, so they are not taken on a guess.
+    if done.returncode > 1:
+        said = " ".join(done.stderr.decode(errors="replace").split())
+        raise FileError(
+            f"Git can't tell which files of {printable_path(repository)} it ignores ({said}). "
+            "Mend that, or name the files one by one.",
+            "git_failed",
+        )
+    return {Path(os.fsdecode(name)) for name in done.stdout.split(b"\0") if name}
 
 
 def git_environment() -> dict[str, str]:

@@ -29,10 +29,15 @@ class TenantCopy:
         self._source, self._target, self._tenant, self._on_step = source, target, tenant, on_step
         self._stamp = self._stamp_in(source)
         self._scopes = source.scopes(tenant)
+        self._erasures = self._erasures_in_source()
 
     @property
     def is_behind(self) -> bool:
-        return self._stamp_in(self._source) != self._stamp
+        return (self._stamp_in(self._source), self._erasures_in_source()) != (self._stamp, self._erasures)
+
+    def _erasures_in_source(self) -> list[int]:
+        """An erasure takes no stamp."""
+        return [self._source.turns(self._tenant, scope).state().erasures for scope in self._scopes]
 
     def check_target(self) -> None:
         """Refuse a target that holds anything else."""
