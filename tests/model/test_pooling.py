@@ -88,3 +88,10 @@ def test_a_row_that_holds_across_the_start_of_a_link_has_one_interval():
     pools = pools_of([admitted(edge("b", "same", "a", 2005, until=2007))])
     found = pooling.intervals([admitted(prop("a", "r", "x", "unknown"))], pools, None, Sought("a", "out"))
     assert spans(found) == [("x", "unknown", None)]
+
+
+def test_a_scalar_that_spells_a_linked_name_is_not_renamed():
+    rows = [admitted(prop("z", "r", value, 2000)) for value in "ab"]
+    naming = pools_of([admitted(edge("b", "same", "a"))]).at(0)
+    assert pooling.resolve(rows, naming, None, None, as_of=micros_of(2001)) == (rows[:1], rows[1:])
+    assert list(pooling.names_in(rows)) == ["z", "z"]

@@ -10,7 +10,7 @@ from hitherto.model.calendar import micros_of
 from hitherto.model.entry import AT, ENTITY, RELATION, VALUE, Act, with_act
 from hitherto.model.pooling import holds
 from hitherto.model.row import entry_of
-from hitherto.model.schema import declared_value, is_declaration, subject_for
+from hitherto.model.schema import declared_relation, declared_value, is_declaration, subject_for
 from tests.model.entries import admitted, claim_of, entries_of
 from tests.naive import Claim, NaiveStore
 from tests.rows import edge, prop, spans
@@ -148,6 +148,10 @@ def test_independent_edges_hold_as_their_last_versions_state():
 def test_an_end_that_meets_the_next_start_is_shown_as_it_was_stated():
     entries = [admitted(prop("a", "r", "x", 2000, until="2002-01")), admitted(prop("a", "r", "y", 2002))]
     assert spans(timeline.of_pair(entries, None)) == [("x", "2000", "2002-01"), ("y", "2002", None)]
+
+
+def test_a_declarations_subject_gives_its_relation_back():
+    assert declared_relation(subject_for("relation:r")) == "relation:r"
 
 
 def test_the_newest_declaration_rules_and_an_empty_one_lifts_it():

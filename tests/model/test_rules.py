@@ -21,6 +21,14 @@ def test_any_relation_and_any_text_can_be_quoted():
     )
 
 
+def test_only_a_plain_name_goes_unquoted_and_no_value_is_anything():
+    assert [written("a_1", "x", ""), written("aé", "x")] == ['a_1("x", _)', '"aé"("x")']
+
+
+def test_a_rule_may_have_as_many_conditions_as_the_limit():
+    assert len(parse_rule("a(X) :- " + ", ".join(["b(X)"] * 32)).positive) == 32
+
+
 def test_not_may_be_a_predicate():
     assert parse_rule("a(X) :- not(X), not not(X, X)").positive[0].predicate == "not"
 
@@ -41,7 +49,10 @@ def test_not_may_be_a_predicate():
         ("a(_) :- b(X, _)", "gives '_' a value"),
         ("a(X) :- b(X), not c(X, Z)", "gives 'Z' a value"),
         ("a(X) :- b(X), X != Rome", "gives 'Rome' a value"),
-        ("a(X) :- " + ", ".join(["b(X)"] * 33), "at most 32"),
+        ("a(X) :- b(X), Rome = X", "gives 'Rome' a value"),
+        ("a(X) :- b(X) c(X)", "needs a comma or the end"),
+        ("a X", r'needs "\("'),
+        ("a(X) :- " + ", ".join(["b(X)", "not c(X)", "X = X"] * 11), "at most 32"),
     ],
 )
 def test_a_bad_rule_is_refused_with_its_cause(text, complaint):
