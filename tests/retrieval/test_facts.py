@@ -46,6 +46,13 @@ def test_r3_filters_and_both_clocks_apply_to_facts(jobs):
     assert jobs.recall("Where do I work?", role="assistant").hits == []
 
 
+def test_as_of_a_day_a_later_job_is_a_plan_only_if_it_had_been_spoken_of(jobs):
+    tell(jobs, ("2022-06-01", "I'm moving to York in March 2025."))
+    assert "Birch" not in str(jobs.recall("Where do I work?", as_of="2023-01-01").to_json())
+    assert answer(jobs, "Where will I work?", as_of="2023-01-01") == ["Larch"]
+    assert answer(jobs, "Where will I live?", as_of="2023-01-01") == ["York"]
+
+
 def test_before_a_value_means_the_one_that_it_followed(jobs):
     tell(jobs, ("2020-01-01", "I work at Alder."))
     assert answer(jobs, "Where did I work before Birch?") == ["Larch", "Alder"]

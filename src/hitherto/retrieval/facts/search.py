@@ -37,7 +37,7 @@ class FactSearch:
         as_of: Instant,
         as_known: Instant,
     ) -> None:
-        self._request, self._corpus = request, corpus
+        self._request, self._corpus, self._as_of = request, corpus, as_of
         self._now, self._offset = request.asked_at(as_of, corpus.latest_offset if corpus.size else 0)
         # A question that is asked on a day knows what was said that day.
         present = Instant(period_end(self._now) - 1)
@@ -70,6 +70,7 @@ class FactSearch:
             )
             for scope, finder in self._finders.items()
         ]
+        by_scope = [[list(filter(self._was_in_sight, part)) for part in parts] for parts in by_scope]
         if self._request.filters.narrow:
             by_scope = [[self._passing(part, allowed) for part in parts] for parts in by_scope]
         findings = self._findings = gather(by_scope)
@@ -78,6 +79,11 @@ class FactSearch:
         findings.believed = self._quoted(findings.believed[:most])
         findings.untimely = self._quoted(findings.untimely[:most])
         findings.last_resort = self._quoted(findings.last_resort)
+
+    def _was_in_sight(self, found: Found) -> bool:
+        """What both began and was first said after `as_of` was no plan then."""
+        first = found.fact.evidence[0]
+        return not (found.fact.status == "planned" and first.turn and first.said > self._as_of)
 
     def _quoted(self, found: list[Found]) -> list[Found]:
         for scope, beliefs in self._beliefs.items():
