@@ -59,6 +59,8 @@ class ModelFiles:
         if Path(self.source).is_dir():
             path = Path(self.source, name)
             return path if path.is_file() else None
+        # Unless this is set first, it tells the hub which coding agent runs it.
+        os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
         from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
         from huggingface_hub.errors import EntryNotFoundError
 
