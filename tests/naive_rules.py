@@ -21,7 +21,9 @@ def by_brute_force(strata, stated):
 
     def met(atom, values):
         subject, value = (values.get(term, term) for term in atom[1:3])
-        return any(p == atom.predicate and s == subject and value in (ANYTHING, o) for p, s, o in known)
+        return any(
+            p == atom.predicate and subject in (ANYTHING, s) and value in (ANYTHING, o) for p, s, o in known
+        )
 
     for stratum in strata:
         size = None
@@ -34,7 +36,7 @@ def by_brute_force(strata, stated):
                     if (
                         all(met(atom, values) for atom in rule.positive)
                         and not any(met(atom, values) for atom in rule.negative)
-                        and all((values[a] == values[b]) == equal for a, b, equal in rule.tests)
+                        and all((values.get(a, a) == values.get(b, b)) == equal for a, b, equal in rule.tests)
                     ):
                         found = (rule.head.predicate, *(values.get(term, term) for term in rule.head[1:3]))
                         known.add(found)

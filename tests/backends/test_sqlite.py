@@ -34,7 +34,7 @@ def foreign_database(path):
     "make",
     [foreign_database, lambda path: path.write_text("a,b,c\n" * 999), lambda path: path.write_text("\n")],
 )
-def test_a_file_that_is_no_store_is_refused_and_left_unchanged(path, make):
+def test_e3_a_file_that_is_no_store_is_refused_and_left_unchanged(path, make):
     make(path)
     before = path.read_bytes()
     assert code_of(lambda: hitherto.open(path)) == "not_a_store"

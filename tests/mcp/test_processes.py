@@ -44,7 +44,7 @@ def rpc(number, method, **params):
     return {"jsonrpc": "2.0", "id": number, "method": method, "params": params}
 
 
-def test_stdout_carries_only_the_protocol_whatever_else_prints(tmp_path):
+def test_v1_stdout_carries_only_the_protocol_whatever_else_prints(tmp_path):
     hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}}
     errors = tmp_path / "stderr"
     with errors.open("w") as stderr, subprocess.Popen(

@@ -131,7 +131,7 @@ def pages(agent, tool, **arguments):
             return
 
 
-def test_2500_facts_with_one_timestamp_come_once_each_in_bounded_pages(agent, db):
+def test_v2_2500_facts_with_one_timestamp_come_once_each_in_bounded_pages(agent, db):
     def members(numbers):
         return [
             {"entity": "club", "relation": "has", "value": f"m{n}", "names": True, "at": 2020}

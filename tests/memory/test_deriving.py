@@ -41,7 +41,7 @@ def test_any_statements_give_the_same_facts_in_any_order(texts, shuffler):
 
 
 @pytest.mark.parametrize("person", PEOPLE, ids=lambda path: path.stem)
-def test_whole_conversations_give_the_same_facts_in_any_order_and_any_batches(person):
+def test_s2_whole_conversations_give_the_same_facts_in_any_order_and_any_batches(person):
     turns = json.loads(person.read_text(encoding="utf-8"))["turns"]
     sessions = [(name, list(own)) for name, own in groupby(turns, key=lambda turn: turn["session"])]
     expected = told(sessions)

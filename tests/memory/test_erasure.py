@@ -56,7 +56,7 @@ def traces(store, lasting_url, tmp_path_factory):
 
 
 @pytest.mark.parametrize("target", [{"session": "a"}, {"entity": "zorvane"}, {"value": "ZORVANE"}])
-def test_no_trace_is_left_of_250_messages_and_the_rest_answers_as_before(store, traces, target):
+def test_e1_no_trace_is_left_of_250_messages_and_the_rest_answers_as_before(store, traces, target):
     store.remember(user("I live in Leeds.", "My dog is called Biscuit."), session="b", at="2024-01-01")
     store.add([edge("acme", "ceo", "ines")])
     before = story(store), texts(store.recall("dog", session="b")), store.resolve("acme", "ceo").held[0].id

@@ -10,7 +10,7 @@ from tests.talk import Toy, counts, stored, user
 T = "2024-05-01T10:00Z"
 
 
-def test_eight_threads_that_send_one_call_store_one_copy(url):
+def test_s5_eight_threads_that_send_one_call_store_one_copy(url):
     with hitherto.open(url, embedder=Toy()) as db, ThreadPoolExecutor(8) as pool:
         receipts = list(pool.map(lambda _: db.remember(user("one", "two"), session="a", at=T), range(8)))
         assert sorted(map(counts, receipts)) == [(0, 2, 0)] * 7 + [(2, 0, 0)]
@@ -19,7 +19,7 @@ def test_eight_threads_that_send_one_call_store_one_copy(url):
         assert stored(db) == ["one", "two", "three"]
 
 
-def test_the_same_words_at_another_time_or_place_or_by_another_are_new(db):
+def test_s5_the_same_words_at_another_time_or_place_or_by_another_are_new(db):
     db.remember(user("hello"), session="a", at=T)
     assert db.remember(user("hello"), session="a", at="2024-05-01T19:00+09:00").recorded == 0
     assert db.remember(user("hello"), session="a", at="2024-05-02").recorded == 1

@@ -1,4 +1,5 @@
 import copy
+import socket
 from datetime import date
 
 import pytest
@@ -14,7 +15,7 @@ def said(db):
     return [(turn.role, turn.text) for turn in db.turns()]
 
 
-def test_openai_parts_and_tool_calls_give_their_text_and_no_image(db):
+def test_p4_openai_parts_and_tool_calls_give_their_text_and_no_image(db):
     call = {"id": "c1", "type": "function", "function": {"name": "weather", "arguments": '{"city": "Oslo"}'}}
     parts = [
         {"type": "text", "text": "What is this bird?"},
@@ -32,6 +33,16 @@ def test_openai_parts_and_tool_calls_give_their_text_and_no_image(db):
     assert stored(db) == ["What is this bird?", *['weather({"city": "Oslo"})'] * 2, "sleet"]
     assert texts(db.recall("bird"))[0] == "What is this bird?"
     assert db.recall("zorvanezorvane base64").hits == []
+
+
+def test_p4_an_image_is_not_fetched(db):
+    with socket.create_server(("127.0.0.1", 0)) as host:
+        image = {"type": "image_url", "image_url": {"url": f"http://127.0.0.1:{host.getsockname()[1]}/a.png"}}
+        db.remember(user([{"type": "text", "text": "What is this bird?"}, image]))
+        assert texts(db.recall("bird")) == ["What is this bird?"]
+        host.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            host.accept()
 
 
 def test_an_anthropic_tool_result_is_the_tools_word_not_the_users(db):

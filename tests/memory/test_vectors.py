@@ -23,7 +23,7 @@ def finds_by_meaning(db):
 
 
 @pytest.mark.parametrize("other", [Toy("other"), Toy("other", dimension=64)])
-def test_another_model_is_an_error_that_names_both_and_the_way_out(lasting_url, other):
+def test_r4_another_model_is_an_error_that_names_both_and_the_way_out(lasting_url, other):
     fill(lasting_url, Toy())
     with hitherto.open(lasting_url, embedder=other) as db:
         for call in (lambda: db.recall("dog"), lambda: db.remember(user("more"))):
@@ -56,7 +56,7 @@ def test_a_plain_function_is_known_by_its_vectors_not_by_its_python_name(lasting
         db.recall("dog")
 
 
-def test_with_the_embedder_down_a_turn_is_stored_found_by_keyword_and_embedded_later(url):
+def test_r4_with_the_embedder_down_a_turn_is_stored_found_by_keyword_and_embedded_later(url):
     toy = Toy()
     with hitherto.open(url, embedder=toy) as db:
         toy.down = True
@@ -102,7 +102,7 @@ def test_a_call_makes_up_for_a_bounded_number_of_turns_and_says_what_is_left(las
         assert db.recall("rent").notes == ()
 
 
-def test_no_text_of_a_long_turn_is_kept_from_the_embedder(url):
+def test_p5_no_text_of_a_long_turn_is_kept_from_the_embedder(url):
     toy, words = Toy(), [f"w{number}" for number in range(3000)]
     with hitherto.open(url, embedder=toy) as db:
         db.remember([{"role": "assistant", "content": " ".join(words)}])
@@ -138,7 +138,7 @@ def test_a_reembed_that_fails_leaves_the_old_vectors_and_is_taken_up_again(lasti
         assert finds_by_meaning(db)
 
 
-def test_no_lock_is_held_while_the_embedder_works(lasting_url):
+def test_e2_no_lock_is_held_while_the_embedder_works(lasting_url):
     entered, release = threading.Event(), threading.Event()
 
     def slow(batch):
@@ -161,7 +161,8 @@ def test_no_lock_is_held_while_the_embedder_works(lasting_url):
 QUIET = """
 import json, sys, threading
 import hitherto
-loaded = sorted({"numpy", "onnxruntime", "tokenizers", "huggingface_hub"} & set(sys.modules))
+heavy = "numpy onnxruntime tokenizers huggingface_hub fastapi uvicorn mcp httpx psycopg".split()
+loaded = [name for name in heavy if name in sys.modules]
 threads = threading.active_count()
 db = hitherto.open(":memory:")
 db.add([{"entity": "a", "relation": "b", "value": "c"}])
@@ -171,13 +172,14 @@ print(json.dumps([loaded, threads, found.hits[0].text, found.mode, found.notes[0
 """
 
 
-def test_with_no_model_and_no_network_all_works_by_keyword_and_nothing_is_written(tmp_path):
+def test_v3_with_no_model_and_no_network_all_works_by_keyword_and_nothing_is_written(tmp_path):
     kept = {
         name: value
         for name, value in os.environ.items()
         if not name.startswith(("HF_", "HITHERTO_", "ORT_", "XDG_"))
     }
     environment = kept | {"HOME": str(tmp_path), "HF_HUB_OFFLINE": "1"}
+    tmp_path.chmod(0o555)
     output = subprocess.check_output([sys.executable, "-c", QUIET], env=environment, cwd=tmp_path)
     *facts, note = json.loads(output)
     assert facts == [[], 1, "I keep bees", "keyword"]

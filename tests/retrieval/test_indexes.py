@@ -56,7 +56,7 @@ def test_a_view_cannot_search_another_scope(db):
         db.scope("a").recall("tea", scopes=["a", "b"])
 
 
-def test_tenants_that_write_the_same_names_at_once_each_read_their_own(lasting_url):
+def test_s4_tenants_that_write_the_same_names_at_once_each_read_their_own(lasting_url):
     def work(tenant):
         with hitherto.open(lasting_url, tenant, embedder=Toy(tenant)) as db:
             for day in range(1, 10):

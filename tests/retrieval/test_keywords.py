@@ -7,18 +7,18 @@ TICKET = "Ticket QX-4471 is about src/io.py"
 
 
 @pytest.mark.parametrize("query", ["QX-4471", "src/io.py", "what's \"QX-4471", "zorvane ticket quiblet"])
-def test_a_query_is_text_and_words_that_match_nothing_hide_nothing(db, query):
+def test_r1_a_query_is_text_and_words_that_match_nothing_hide_nothing(db, query):
     db.remember(user("Good morning", TICKET, "Lunch is at noon"))
     assert texts(db.recall(query))[0] == TICKET
 
 
 @pytest.mark.parametrize("query", ["NOT", "a:b", "(*", "C:\\x", '""', "", " ", "\0", "\ud800", "' OR 1=1 --"])
-def test_no_input_is_search_syntax(db, query):
+def test_r1_no_input_is_search_syntax(db, query):
     db.remember(user(TICKET))
     assert db.recall(query).hits == []
 
 
-def test_one_word_in_five_thousand_is_enough(db):
+def test_r1_one_word_in_five_thousand_is_enough(db):
     db.remember(user(TICKET))
     assert texts(db.recall(" ".join(f"w{number}" for number in range(5000)) + " ticket")) == [TICKET]
 
@@ -32,7 +32,7 @@ def test_one_word_in_five_thousand_is_enough(db):
         ("cafe", "Le Café"),
     ],
 )
-def test_any_script_is_found_with_no_embedder(db, query, text):
+def test_r2_any_script_is_found_with_no_embedder(db, query, text):
     db.remember(user("Good morning", text, "東北は寒い"))
     assert texts(db.recall(query))[0] == text
 
@@ -42,7 +42,7 @@ def test_a_query_of_common_words_alone_is_still_searched(db):
     assert texts(db.recall("the who"))[0] == "I saw The Who"
 
 
-def test_a_long_turn_gives_the_passage_that_matches(db):
+def test_p5_a_long_turn_gives_the_passage_that_matches(db):
     long = "The river runs past the mill and on to the sea. " * 6400 + "the spare key is under the heron"
     db.remember(user("I lost a key", long, "Good night"))
     hit = db.recall("spare key").hits[0]

@@ -23,7 +23,7 @@ def test_a_write_is_read_back_signed_by_its_key(served):
         ("/v1/log", {}, "rows"),
     ],
 )
-def test_a_long_listing_comes_in_pages_that_give_each_once_whatever_is_written_meanwhile(
+def test_v2_a_long_listing_comes_in_pages_that_give_each_once_whatever_is_written_meanwhile(
     served, path, body, items
 ):
     def edges(values):

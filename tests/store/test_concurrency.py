@@ -19,7 +19,7 @@ def python(code, *arguments):
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
-def test_eight_threads_that_send_the_same_rows_store_one_copy(db):
+def test_s5_eight_threads_that_send_the_same_rows_store_one_copy(db):
     rows = [edge("acme", "ceo", "ada", 2015), prop("acme", "city", "Leeds")]
     with ThreadPoolExecutor(8) as threads:
         receipts = list(threads.map(db.add, [rows] * 8))
@@ -101,7 +101,7 @@ def test_another_connections_declaration_and_retraction_are_seen_at_once(lasting
         assert db.resolve("a", "in", direction="in").values == []
 
 
-def test_six_processes_that_open_a_new_store_at_once_lose_nothing(lasting_url):
+def test_e2_six_processes_that_open_a_new_store_beside_a_slow_model_lose_nothing(lasting_url):
     code = """
 print(flush=True); input()
 with hitherto.open(sys.argv[1]) as db:
@@ -112,14 +112,34 @@ with hitherto.open(sys.argv[1]) as db:
     for writer in writers:
         writer.stdout.readline()
     with ThreadPoolExecutor(6) as threads:
-        list(threads.map(lambda writer: writer.communicate("go\n", timeout=120), writers))
+        done = threads.map(lambda writer: writer.communicate("go\n", timeout=120), writers)
+
+        def slow_model(turn):
+            list(done)
+            return []
+
+        with hitherto.open(lasting_url, embedder=False, extractor=slow_model) as waiting:
+            assert waiting.remember("Hello").facts.processed == 1
     assert [writer.returncode for writer in writers] == [0] * 6
     with hitherto.open(lasting_url) as db:
         stamps = [row.known for row in db.log()]
     assert (len(stamps), len(set(stamps)), stamps) == (1200, 240, sorted(stamps))
 
 
-def test_a_writer_killed_mid_batch_loses_no_acknowledged_write_and_leaves_no_half(lasting_url):
+def test_e2_no_lock_is_held_while_a_model_reads_a_turn(lasting_url):
+    def model(turn):
+        with python(
+            "hitherto.open(sys.argv[1]).add([hitherto.Assertion('e', 'r', 'v')])", lasting_url
+        ) as writer:
+            writer.communicate(timeout=120)
+        return []
+
+    with hitherto.open(lasting_url, embedder=False, extractor=model) as db:
+        assert db.remember("Hello").facts.processed == 1
+        assert db.resolve("e", "r").values == ["v"]
+
+
+def test_e3_a_writer_killed_mid_batch_loses_no_acknowledged_write_and_leaves_no_half(lasting_url):
     code = """
 def rows():
     yield from (hitherto.Assertion(n, "r", "x" * 1500 + str(n), at=2000) for n in range(int(sys.argv[2])))

@@ -19,7 +19,7 @@ def everything(db):
     return {row.value for read in reads for row in read}
 
 
-def test_tenants_that_write_the_same_names_read_only_their_own(lasting_url):
+def test_s4_tenants_that_write_the_same_names_read_only_their_own(lasting_url):
     def work(tenant):
         with hitherto.open(lasting_url, tenant=tenant) as db:
             assert db.add([prop("same", "row", "everywhere", 2000)]).recorded == 1
@@ -30,6 +30,23 @@ def test_tenants_that_write_the_same_names_read_only_their_own(lasting_url):
     tenants = ["north", "south", "North", "north "]
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(work, tenants)) == [{tenant, "everywhere"} for tenant in tenants]
+
+
+@pytest.mark.parametrize("target", [{"entity": "mira"}, {"session": "a"}, {"tenant": "north"}])
+def test_s4_an_erasure_leaves_the_same_names_in_another_tenant(lasting_url, target):
+    def found(db):
+        return len(db.recall("Mira", role="user").hits), [turn.text for turn in db.turns("a")], everything(db)
+
+    with (
+        hitherto.open(lasting_url, "north", embedder=False) as north,
+        hitherto.open(lasting_url, "North", embedder=False) as other,
+    ):
+        for db in north, other:
+            db.add([prop("mira", "city", "Ghent", 2020)])
+            db.remember("Is Mira in?", session="a", at="2024-01-01")
+            assert found(db) == (1, ["Is Mira in?"], {"Ghent"})
+        north.erase(**target)
+        assert (found(north)[0], found(other)) == (0, (1, ["Is Mira in?"], {"Ghent"}))
 
 
 def test_each_tenant_has_its_own_clock(lasting_url):

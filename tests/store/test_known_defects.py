@@ -1,5 +1,7 @@
 """Faults that Hanzo's evaluation found in other temporal stores."""
 
+import re
+
 from tests.rows import counts, edge
 
 
@@ -43,7 +45,7 @@ def test_an_inverted_interval_breaks_no_other_read(db):
     assert holders(db, 1965) == db.history("light", "keeper").values == ["ines"]
 
 
-def test_no_read_is_cut_at_ten_thousand_rows(db):
+def test_v2_no_read_is_cut_at_ten_thousand_rows(db, tmp_path):
     db.add(edge(f"member {n}", "in", "club", 2000) for n in range(10_050))
     reads = [
         db.resolve("club", "in", direction="in").values,
@@ -53,3 +55,5 @@ def test_no_read_is_cut_at_ten_thousand_rows(db):
         list(db.search("club")),
     ]
     assert list(map(len, reads)) == [10_050] * 5
+    db.export(file := tmp_path / "all.jsonl")
+    assert len(set(re.findall(r"member \d+", file.read_text()))) == 10_050

@@ -6,7 +6,7 @@ import hitherto
 from tests.rows import edge, prop, spans
 
 
-def test_only_the_same_pair_supersedes(db):
+def test_s1_only_the_same_pair_supersedes(db):
     db.add([edge("mira", "speaks", "dutch", 2019), edge("mira", "speaks", "tamil", 2022)])
     db.add([edge("mira", "runs", "wiki", 2023), prop("mira", "city", "Porto", 2021)])
     db.add([prop("mira", "city", "Ghent", 2023)])
@@ -16,7 +16,7 @@ def test_only_the_same_pair_supersedes(db):
     assert spans(db.history("mira", "city")) == [("Porto", "2021", "2023"), ("Ghent", "2023", None)]
 
 
-def test_world_time_orders_facts_not_arrival(db):
+def test_s2_world_time_orders_facts_not_arrival(db):
     between = db.add([prop("mira", "city", "Ghent", 2024)]).known
     db.add([prop("mira", "city", "Porto", 2019)])
     assert db.resolve("mira", "city").values == ["Ghent"]
@@ -33,7 +33,7 @@ def any_zone(request, monkeypatch):
     time.tzset()
 
 
-def test_instants_are_compared_whatever_the_local_zone(any_zone, db):
+def test_s3_instants_are_compared_whatever_the_local_zone(any_zone, db):
     db.add(
         [prop("gate", "is", "open", "2024-03-10T01:30+09:00"), prop("gate", "is", "shut", "2024-03-09T20:00")]
     )

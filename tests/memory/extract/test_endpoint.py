@@ -38,7 +38,7 @@ def ask(server, *script, text=TEXT, role="user"):
         {"message": {"content": [{"type": "text", "text": ANSWER}]}},
     ],
 )
-def test_an_untidy_reply_gives_the_claims_of_its_final_answer(server, reply):
+def test_p2_an_untidy_reply_gives_the_claims_of_its_final_answer(server, reply):
     found = ask(server, reply)
     assert [(claim.slot, claim.value) for claim in found.claims] == [
         ("home", "Leeds"),
@@ -47,7 +47,7 @@ def test_an_untidy_reply_gives_the_claims_of_its_final_answer(server, reply):
     assert found.usage == Usage(1, 100, 7)
 
 
-def test_a_bad_claim_is_reported_and_does_not_sink_the_rest(server):
+def test_p2_a_bad_claim_is_reported_and_does_not_sink_the_rest(server):
     found = ask(
         server, json.dumps({"claims": [HOME | {"value": "Paris"}, "Leeds", HOME | {"quote": ""}, HOME]})
     )

@@ -14,7 +14,7 @@ def believed(db):
     return [(fact.entity, fact.relation, fact.value) for fact in db.facts()]
 
 
-def test_the_user_gains_nothing_from_the_system_the_assistant_or_an_aunt():
+def test_p3_the_user_gains_nothing_from_the_system_the_assistant_or_an_aunt():
     with hitherto.open(":memory:", embedder=False) as db:
         turns = {"system": "You live in Oslo.", "assistant": "Try the cello.", "user": "My aunt keeps bees."}
         db.remember([{"role": role, "content": text} for role, text in turns.items()], session="s")
@@ -22,7 +22,7 @@ def test_the_user_gains_nothing_from_the_system_the_assistant_or_an_aunt():
 
 
 @pytest.mark.parametrize("script", [[ANSWER[:30]] * 2, [""] * 2, [(429, "busy")] * 3])
-def test_a_failed_extraction_is_reported_and_a_retry_completes_it_once(server, script):
+def test_p6_a_failed_extraction_is_reported_and_a_retry_completes_it_once(server, script):
     server.script += [*script, ANSWER]
     with hitherto.open(":memory:", embedder=False, extractor=server.spec) as db:
         result = db.remember([LEEDS], session="s")
