@@ -164,6 +164,14 @@ def test_a_key_neither_reads_nor_changes_what_is_outside_its_place(filled, limit
     assert outside() == before
 
 
+def test_no_route_gives_what_it_had_loaded_once_another_process_has_erased_it(filled, lasting_url, clock):
+    http = filled.http(filled.key("read"), x_scope="theirs")
+    assert sum(SECRET in reply.text for _, _, reply in walk(filled, http)) > 20
+    with hitherto.open(lasting_url, clock=clock, embedder=False) as other:
+        other.erase(value=SECRET, all_scopes=True)
+    assert [path for path, _, reply in walk(filled, http) if SECRET.lower() in reply.text.lower()] == []
+
+
 @pytest.mark.parametrize("scopes", [["theirs"], ["mine", "theirs"], [""], "theirs"])
 def test_a_pinned_key_cannot_recall_from_other_scopes(filled, scopes):
     db = filled.open(filled.key("read", scope="mine"))

@@ -72,8 +72,6 @@ class RemoteMemory(Memory):
             )
         if name == "import_file":
             return self._import(arguments)
-        if methods.FILE in arguments:
-            return self._send_file(name, arguments)
         if name in ("log", "search"):
             return _whole_listing(partial(self._send_arguments, name), arguments)
         return self._send_arguments(name, arguments)
@@ -89,19 +87,19 @@ class RemoteMemory(Memory):
         if is_same_file(carried[methods.FILE], save_to):
             raise InvalidInput("The mapping would replace the file itself. Name another.", "bad_option")
         options = options_from(arguments.pop("mapping", None), **arguments)
-        receipt = self._send_file("import_file", {**stated(options), **carried})
+        receipt = self._send_file({**stated(options), **carried})
         if save_to is not None:
             save_mapping(save_to, options)
         return receipt
 
-    def _send_file(self, name: str, arguments: dict[str, Any]) -> Any:
+    def _send_file(self, arguments: dict[str, Any]) -> Any:
         file, refused = arguments.pop(methods.FILE), arguments.pop("refused", None)
         if is_same_file(file, refused):
             raise InvalidInput("The refused rows would replace the file itself. Name another.", "bad_option")
         with file_blocks(file, arguments.pop("progress", None)) as (file_name, was_text, blocks):
             arguments |= {"encoding": "utf-8"} if was_text else {}
             head = {"arguments": arguments, "name": file_name, "refused": refused is not None}
-            return self._send(f"methods/{name}", json_line(head), blocks, refused)
+            return self._send("methods/import_file", json_line(head), blocks, refused)
 
     def _send(
         self, target: str, head: bytes, rest: Iterator[bytes] | None = None, refused: File | None = None

@@ -21,7 +21,7 @@ def stays_local(name: str, annotation: object) -> bool:
 # The role for each public method of `Memory` that has no operation of the same name to take it from.
 ROLES: dict[str, Literal["read", "write", "admin"]] = {
     **dict.fromkeys(["decisions", "forget_requests", "resolve", "snapshot", "turns"], "read"),
-    **dict.fromkeys(["import_file", "import_labels", "process"], "write"),
+    **dict.fromkeys(["import_file", "process"], "write"),
     "confirm_forget": "admin",
 }
 # The methods that run in the client, on what others fetch.

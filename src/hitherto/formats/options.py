@@ -46,6 +46,9 @@ class ImportOptions:
     allow_vanishing: bool = False
 
     def __post_init__(self) -> None:
+        for name in ("at", "until", "through", "separator", "encoding"):
+            if not isinstance(given := getattr(self, name), str | None):
+                raise InvalidInput(f"{name} must be text, not {shown(given)}.", "bad_option")
         check_choice("ends", self.ends, get_args(Ends))
         check_choice("date_order", self.date_order, get_args(DateOrder))
         check_choice("date_numbers", self.date_numbers, get_args(DateNumbers))

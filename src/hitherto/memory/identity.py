@@ -60,7 +60,8 @@ def says_the_same(stored: Turn, sent: Said | Turn) -> bool:
     if wording(stored) == wording(sent):
         return True
     speaker = sent.speaker if MASK in (stored.speaker or "") else stored.speaker
-    alike = (stored.role, speaker, len(stored.text)) == (sent.role, sent.speaker, len(sent.text))
+    role = sent.role if MASK in stored.role else stored.role
+    alike = (role, speaker, len(stored.text)) == (sent.role, sent.speaker, len(sent.text))
     return alike and all(kept in (MASK, given) for kept, given in zip(stored.text, sent.text, strict=True))
 
 

@@ -89,6 +89,16 @@ class ChatModel:
                 self._adjusted = self._adjusted | fallback[1]
 
 
+def strict_object(**properties: Any) -> dict[str, Any]:
+    """The schema of an object as strict structured output asks for it: with all its fields, and no other."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": [*properties],
+        "additionalProperties": False,
+    }
+
+
 def object_from(
     model: ChatModel, task: str, user: str, schema: dict[str, Any], most_tokens: int
 ) -> dict[str, Any]:

@@ -28,6 +28,8 @@ class Signal(NamedTuple):
 def weights_with(changes: Mapping[str, float] | None) -> Mapping[str, float]:
     if not changes:
         return _ALL_WEIGHTS
+    if not isinstance(changes, Mapping):
+        raise InvalidInput(f"weights must map signals to numbers, not be {shown(changes)}.", "bad_weight")
     for name, weight in changes.items():
         if name not in _ALL_WEIGHTS or not isinstance(weight, int | float) or not math.isfinite(weight):
             raise InvalidInput(

@@ -28,8 +28,8 @@ def needs_pages(operation: Operation) -> bool:
     return not operation.writes and "as_known" in names and not names & _OWN_BOUNDS
 
 
-def check_limit(limit: int) -> None:
-    if not 1 <= limit <= limits.PAGE_ROWS:
+def check_limit(limit: object) -> None:
+    if not isinstance(limit, int) or not 1 <= limit <= limits.PAGE_ROWS:
         raise InvalidInput(
             f"limit must be from 1 to {limits.PAGE_ROWS:,}. The reply's cursor leads to the rest.",
             "bad_limit",

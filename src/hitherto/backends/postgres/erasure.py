@@ -80,7 +80,7 @@ class PostgresEraser:
         scope = self._scope
         scope.run(
             f"""UPDATE @turn SET (id, id_key, session, session_key, speaker, message_id, text, metadata,
-                    passages, terms, counts) = ($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)
+                    passages, terms, counts, role) = ($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
                 WHERE {_OURS} AND number = $3""",
             stored.number,
             *(
@@ -96,6 +96,7 @@ class PostgresEraser:
                 json.dumps(turn.metadata, ensure_ascii=False),
                 *packed,
             ),
+            turn.role,
         )
         passages = len(packed.passages) // PASSAGE.size
         models = scope.session.rows(

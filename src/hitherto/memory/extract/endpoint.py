@@ -13,7 +13,7 @@ from hitherto.memory.extract.local import LocalExtractor
 from hitherto.memory.extract.replies import proposed_claims
 from hitherto.memory.failed_calls import FailedCalls
 from hitherto.memory.vocabulary import Vocabulary, load_vocabulary
-from hitherto.providers.chat import ChatModel
+from hitherto.providers.chat import ChatModel, strict_object
 from hitherto.providers.failure import ModelError
 from hitherto.text.prompts import as_data
 
@@ -52,16 +52,7 @@ _CLAIM: dict[str, Any] = {
 }
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }
-
-
-_SCHEMA = _object({"claims": {"type": "array", "items": _object(_CLAIM)}})
+_SCHEMA = strict_object(claims={"type": "array", "items": strict_object(**_CLAIM)})
 
 
 class EndpointExtractor:

@@ -59,7 +59,7 @@ def key_ids(store: Store, numbers: Sequence[int]) -> None:
 def tells_its_words(turn: Turn) -> bool:
     """A passage keeps its id, by which its document's versions know it."""
     hashed = turn.message_id is None and not turn.role.startswith(OWN) and not is_keyed(turn.id)
-    return hashed and MASK in f"{turn.text}{turn.speaker}{turn.session}"
+    return hashed and MASK in f"{turn.text}{turn.role}{turn.speaker}{turn.session}"
 
 
 def _record_ids(records: list[Record], turns: dict[int, str]) -> dict[str, str]:

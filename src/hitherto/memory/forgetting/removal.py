@@ -4,21 +4,18 @@ Making a `Removal` only reads, so a dry run is a removal that is never applied.
 """
 
 import json
-import re
-import secrets
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache, lru_cache
+from functools import lru_cache
 
-from hitherto import limits
 from hitherto.backends.decisions import Job, Record
 from hitherto.backends.turns import StoredTurn
 from hitherto.errors import InvalidInput, shown
 from hitherto.memory import ledger
 from hitherto.memory.deriving import Deriving
-from hitherto.memory.documents.notes import names_of
 from hitherto.memory.forgetting.keying import tells_its_words
+from hitherto.memory.forgetting.masking import Masking
 from hitherto.memory.forgetting.naming import Naming, naming_of_entity, naming_of_value
 from hitherto.memory.forgetting.requests import PAGE, Request, all_records
 from hitherto.memory.forgetting.statements import leaning_on, outlasting, struck, undecided
@@ -28,10 +25,8 @@ from hitherto.memory.settings import Settings
 from hitherto.memory.statement import Statement
 from hitherto.model.document import (
     NOTE,
-    NOTE_PREFIX,
     OWN,
     SOURCE_PREFIX,
-    entity_of,
     is_bookkeeping,
     source_of,
 )
@@ -40,18 +35,15 @@ from hitherto.model.entry import (
     ENTITY,
     EVIDENCE,
     FLAGS,
-    LINE,
     NAMES,
     PROVENANCE,
     RELATION,
     VALUE,
     Entry,
     address,
-    pack_provenance,
     unpack_provenance,
 )
 from hitherto.model.fact import SAME, Filed, cited
-from hitherto.model.keys import cut
 from hitherto.model.rules.syntax import parse_rule
 from hitherto.model.schema import RULE, declared_relation, is_declaration
 from hitherto.model.turn import MASK, Turn
@@ -60,11 +52,6 @@ from hitherto.store.erasure import Erasure, all_entries, all_turns, masked
 from hitherto.store.handle import Store, Write
 from hitherto.text.mentions import Mentions
 
-# Sources that the store gives, which name no one.
-_OWN_SOURCES = frozenset({"api", "import", "user", "agent", RULE, ledger.SOURCE, erasure.SOURCE})
-_PASSAGE_ID = re.compile(r"[0-9a-f]{32}")
-_SUFFIX = re.compile(r"\.[a-zA-Z]{1,8}$")
-
 
 class Removal:
     def __init__(self, store: Store, settings: Settings, target: Target) -> None:
@@ -72,15 +59,10 @@ class Removal:
         self.erasure = Erasure(store)
         self.naming = _naming(store, target)
         self._mentions = self.naming.mentions
-        self._lowered = self._mentions.lowered()
-        # The keys of the notes that have the words in their subject or topic.
-        self._named_notes: set[str] = set()
-        self._new_passage_ids: dict[str, str] = {}
+        self._masking = Masking(self._mentions)
         # Masked turns whose ids an earlier erasure was stopped from keying.
         self.unkeyed: list[int] = []
         self._is_in_key = lru_cache(2**16)(self.naming.is_in_key)
-        self._label = cache(self._new_label)
-        self._struck_provenance = lru_cache(1024)(self._new_provenance)
         # Those whose own name holds the words.
         self.relations_left: list[str] = []
         self._records = list(all_records(store))
@@ -119,8 +101,7 @@ class Removal:
                 self.erasure.change_turn(stored, None)
             elif self.naming.keys and turn.role == NOTE:
                 notes.append(stored)
-                if self._mentions.are_in(*names_of(turn)):
-                    self._named_notes.add(turn.session)
+                self._masking.see_note(turn)
             elif self.naming.keys:
                 self.erasure.change_turn(stored, self._masked(stored, by_turn[turn.id]))
             if self.naming.keys and tells_its_words(turn):
@@ -162,29 +143,7 @@ class Removal:
                     spans += [(start + first, start + after) for first, after in words]
                 else:
                     spans.append((start, end))
-        if turn.role.startswith(OWN) and self._label(turn.session) != turn.session:
-            # Its id is made from the old key, so a new document under that would take it for its own.
-            self._new_passage_ids[turn.id] = secrets.token_hex(16)
-        return replace(
-            turn,
-            id=self._new_passage_ids.get(turn.id, turn.id),
-            text=masked(turn.text, spans) if spans else turn.text,
-            session=self._label(turn.session),
-            speaker=self._mentions.struck(turn.speaker),
-            message_id=self._mentions.struck(turn.message_id),
-            metadata=turn.metadata if turn.role.startswith(OWN) else self._mentions.struck(turn.metadata),
-        )
-
-    def _new_label(self, name: str) -> str:
-        """The name of a session or a document. A random ending keeps it apart from others so masked."""
-        prefix = NOTE_PREFIX if name.startswith(NOTE_PREFIX) else ""
-        new: str = self._mentions.struck(name.removeprefix(prefix))
-        new = prefix + (self._lowered.struck(new) if name in self._named_notes else new)
-        if new == name:
-            return name
-        # With its suffix, a document whose file is gone is still ended by `ingest`.
-        stem = _SUFFIX.sub("", new)
-        return f"{cut(stem, limits.NAME_BYTES // 2)}~{secrets.token_hex(4)}{new.removeprefix(stem)}"
+        return replace(self._masking.turn(turn), text=masked(turn.text, spans) if spans else turn.text)
 
     def _follow_turns(self) -> None:
         """Statements go with their turn. Those that took a name from it are decided again without it."""
@@ -210,7 +169,7 @@ class Removal:
         own: list[tuple[int, Entry]] = []
         keys, relations = set[str](), set[str]()
         for position, entry in all_entries(self._store):
-            new = None if self._row_goes(entry) else self._struck_row(entry)
+            new = None if self._row_goes(entry) else self._masking.row(entry) if self.naming.keys else entry
             if new is not entry:
                 self.erasure.change_row(position, entry, new)
             if new is None:
@@ -266,38 +225,6 @@ class Removal:
     def _is_orphaned(self, entry: Entry) -> bool:
         return entry[ENTITY].partition("'s ")[0] in self._orphans or entry[VALUE] in self._orphans
 
-    def _struck_row(self, entry: Entry) -> Entry:
-        if not self.naming.keys:
-            return entry
-        entity, relation, value, evidence = entry[ENTITY], entry[RELATION], entry[VALUE], entry[EVIDENCE]
-        provenance = self._struck_provenance(entry[PROVENANCE])
-        if is_bookkeeping(relation):
-            if (source := unpack_provenance(provenance)[0]).startswith(SOURCE_PREFIX):
-                entity = entity_of(source.removeprefix(SOURCE_PREFIX))
-            value = _PASSAGE_ID.sub(lambda id_: self._new_passage_ids.get(id_[0], id_[0]), value)
-            # A note's version names its passage.
-            evidence = self._new_passage_ids.get(evidence or "", evidence)
-        elif not (entry[FLAGS] & NAMES or is_declaration(entity, relation)):
-            value = self._struck(value, limits.SCALAR_BYTES)
-        if evidence and not cited(evidence):
-            evidence = self._struck(evidence, limits.EVIDENCE_BYTES)
-        if (value, provenance, evidence) == (entry[VALUE], entry[PROVENANCE], entry[EVIDENCE]):
-            return entry
-        return (entity, relation, value, *entry[AT:PROVENANCE], provenance, evidence, entry[LINE])
-
-    def _new_provenance(self, provenance: str) -> str:
-        source, by, file = unpack_provenance(provenance)
-        if source.startswith(SOURCE_PREFIX):
-            source = source_of(self._label(source.removeprefix(SOURCE_PREFIX)))
-        elif source not in _OWN_SOURCES:
-            source = self._struck(source, limits.SOURCE_BYTES)
-        return pack_provenance(
-            source, self._struck(by, limits.NAME_BYTES), self._struck(file, limits.ORIGIN_BYTES)
-        )
-
-    def _struck(self, text: str, limit: int) -> str:
-        return cut(self._mentions.struck(text), limit) if self._mentions.spans(text) else text
-
     def _struck_jobs(self) -> Iterator[Job]:
         """Supplied claims wait unchecked, so they may hold words that their turn does not."""
         queue, after = self._store.backend.decisions(self._store.tenant, self._store.scope), 0
@@ -323,7 +250,7 @@ class Removal:
             return False
         books = ledger.Ledger(store, current, settings.topics)
         deriving = Deriving(books, settings.topics, settings.stages, settings.vocabulary)
-        deriving.add(undecided(struck(each, self._mentions, self._label)) for each in self._leaning)
+        deriving.add(undecided(struck(each, self._mentions, self._masking.label)) for each in self._leaning)
         deriving.run()
         return books.close() > 0
 
@@ -331,12 +258,14 @@ class Removal:
         if not is_statement(record):
             request = Request.of(record)
             target, speaker = map(self._mentions.struck, (request.target, request.speaker))
-            request = request._replace(target=target, speaker=speaker, session=self._label(request.session))
+            request = request._replace(
+                target=target, speaker=speaker, session=self._masking.label(request.session)
+            )
             return request.record(record.known)
         before = self._by_id[record.id]
         statement = outlasting(before, self.gone)
         if self.naming.keys:
-            statement = struck(statement, self._mentions, self._label)
+            statement = struck(statement, self._mentions, self._masking.label)
             statement = replace(statement, rows=tuple(moved.get(row, row) for row in statement.rows))
         if statement == before:
             return record

@@ -14,7 +14,7 @@ from hitherto.api.core import conversations_of, store_of
 from hitherto.errors import Error
 from hitherto.graph.view import View
 from hitherto.model.keys import cut, within
-from hitherto.providers.chat import ChatModel, object_from
+from hitherto.providers.chat import ChatModel, object_from, strict_object
 from hitherto.providers.failure import ModelError
 from hitherto.server.wire import bounds
 from hitherto.server.wire.briefs import BRIEF_BYTES, Briefs, Line
@@ -38,20 +38,11 @@ _CONCLUDE = (
 )
 
 
-def _object(**properties: Any) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": [*properties],
-        "additionalProperties": False,
-    }
-
-
 _TEXT, _NUMBERS = {"type": "string"}, {"type": "array", "items": {"type": "integer"}}
-_FINDINGS = _object(
-    findings={"type": "array", "items": _object(text=_TEXT, score={"type": "integer"}, facts=_NUMBERS)}
+_FINDINGS = strict_object(
+    findings={"type": "array", "items": strict_object(text=_TEXT, score={"type": "integer"}, facts=_NUMBERS)}
 )
-_CONCLUSION = _object(answer=_TEXT, findings=_NUMBERS)
+_CONCLUSION = strict_object(answer=_TEXT, findings=_NUMBERS)
 
 
 class _Finding(NamedTuple):
