@@ -94,6 +94,8 @@ KEY_CHARACTERS = 4_000_000
 BODY_BYTES = 16 * 2**20
 BODY_NESTING = 64
 BODY_ROWS = 100_000
+# Its lists and objects in all. Each takes some 30 times the bytes that spell it.
+BODY_CONTAINERS = 1_000_000
 # A file or a stream of rows that is sent to a server.
 UPLOAD_BYTES = 8 * 2**30
 # Items in one page of a listing.

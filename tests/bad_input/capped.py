@@ -16,6 +16,7 @@ from pyarrow import parquet
 import hitherto
 from hitherto import limits
 from hitherto.formats.chats import read_chats
+from hitherto.server.bodies import parse_json
 
 MEMORY_BYTES, CPU_SECONDS = 2**29, 60
 MEBIBYTE = 2**20
@@ -86,6 +87,11 @@ def fact(**fields):
     return [{"entity": "a", "relation": "b", "value": "c", "at": "2020", **fields}]
 
 
+def body(repeated):
+    """Of the greatest size that a server takes."""
+    return parse_json(b"[" + repeated * ((limits.BODY_BYTES - 3) // len(repeated)) + b"0]")
+
+
 def cases(db):
     def chats(file):
         return list(read_chats(file))
@@ -98,6 +104,27 @@ def cases(db):
         "columns": lambda: db.import_file(io.BytesIO(HEADER[:-1] + b",x" * MEBIBYTE + b"\na,b,c,2020\n")),
         "field": lambda: db.add(fact(value=long)),
         "entity": lambda: db.add(fact(entity=long)),
+        "relation": lambda: db.add(fact(relation=long)),
+        "source": lambda: db.add(fact(source=long)),
+        "evidence": lambda: db.add(fact(evidence=long)),
+        "scope": lambda: db.scope(long),
+        "session": lambda: db.remember("Hi", session=long),
+        "role": lambda: db.remember(message | {"role": long}),
+        "keys of metadata": lambda: db.remember("Hi", metadata=dict.fromkeys(map(str, range(many)))),
+        "claims": lambda: db.remember(message | {"claims": [{"value": "Hi"}] * MEBIBYTE}).facts.refusals[-1],
+        "conditions": lambda: db.rule("r", "p(X) :- " + "q(X), " * limits.RULE_CONDITIONS + "q(X)."),
+        "rules": lambda: db.add(
+            fact(entity=f"rule:{n}", relation="rule", value="p(X) :- q(X).", at=None)[0]
+            for n in range(limits.RULES + 1)
+        ),
+        "hops": lambda: db.neighbors("a", depth=2**60),
+        "conclusions": lambda: db.derive(limit=2**60),
+        "retention": lambda: db.retain(2**60),
+        "key of a document": lambda: db.put_document(long, "a"),
+        "topic": lambda: db.note("s", long, "a"),
+        "batch": lambda: body(b"0.0,"),
+        "batch of batches": lambda: body(b"[" + b"[[]]," * 1000 + b"0],"),
+        "nested body": lambda: parse_json(b"[" * many),
         "instant": lambda: db.add(fact(at=long)),
         "message": lambda: db.remember(long),
         "metadata": lambda: db.remember("Hi", metadata={"k": long}),
@@ -135,9 +162,11 @@ def cases(db):
 
 def answer(case):
     try:
-        return case().reasons[0].code
+        result = case()
+        [refusal, *_] = getattr(result, "reasons", [result])
     except hitherto.Error as error:
-        return error.code
+        refusal = error
+    return refusal.code, refusal.message
 
 
 if __name__ == "__main__":
@@ -149,4 +178,4 @@ if __name__ == "__main__":
         resource.setrlimit(resource.RLIMIT_AS, (mapped + MEMORY_BYTES,) * 2)
         resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS,) * 2)
         for name in sys.argv[1:] or every:
-            print(json.dumps([name, answer(every[name])]), flush=True)
+            print(json.dumps([name, *answer(every[name])]), flush=True)

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import re
 from datetime import UTC, datetime
 
@@ -101,3 +102,13 @@ def test_parquet_is_read_however_it_was_saved(db, saved, text):
         ("Inès", "Larch", "2020-01-02"),
         ("Bo", "Birch", "2020-01-02"),
     ]
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a pseudo-terminal")
+def test_a_terminal_that_is_named_as_the_file_is_sent_no_control_sequence(db):
+    db.add([hitherto.Assertion("a", "says", "zq\x1b]0;x\x07\x9b\r\u202eqz", at="2020")])
+    screen, device = os.openpty()
+    with os.fdopen(screen, "rb", buffering=0) as shown, os.fdopen(device, "wb"):
+        db.export(os.ttyname(device), format="csv")
+        shown.readline()
+        assert rb"zq\u001b]0;x\u0007\u009b\u000d\u202eqz" in shown.readline()

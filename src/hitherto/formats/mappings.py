@@ -53,7 +53,10 @@ def _read(file: File) -> Mapping[str, Any]:
         text = ""
         for chunk in source.chunks():
             if len(text := text + chunk) > limits.MAPPING_CHARS:
-                raise FileError(f"{source.name} is too long for a mapping. Check the path.", "bad_mapping")
+                raise FileError(
+                    f"{source.name} has over {limits.MAPPING_CHARS:,} characters. Check the path.",
+                    "bad_mapping",
+                )
     try:
         saved = json.loads(text)
     except (ValueError, RecursionError) as why:

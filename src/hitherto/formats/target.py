@@ -26,13 +26,17 @@ Write: TypeAlias = Callable[[str], object]
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 # JSON allows these raw, but some readers end a line at them, and terminals obey them.
 _NOT_IN_A_LINE = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_NOT_ON_A_SCREEN = re.compile(rf"[\x00-\x09\x0b\x0c\x0e-\x1f]|\r(?!\n)|{_NOT_IN_A_LINE.pattern}")
 # After its salt, the cipher leaves the page size, the versions and three constants readable.
 _ENCRYPTED_DATABASE = re.compile(rb".{17}[\0\1][\1\2]{2}.@  ", re.DOTALL)
 
 
 @contextmanager
 def open_target(file: File) -> Iterator[Write]:
-    """Write UTF-8 to a path (zipped if it ends in .gz), `-` for standard output, or a stream."""
+    """Write UTF-8 to a path (zipped if it ends in .gz), `-` for standard output, or a stream.
+
+    A terminal is shown control characters instead of being sent them.
+    """
     if file == "-":
         if sys.stdout is None:
             raise FileError("Standard output is closed. Name a file to write.", "cannot_write")
@@ -47,7 +51,8 @@ def open_target(file: File) -> Iterator[Write]:
                 if name.lower().endswith(".gz"):
                     stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
             is_text = isinstance(stream, io.TextIOBase) or hasattr(stream, "encoding")
-            yield (stream if is_text else codecs.getwriter("utf-8")(stream)).write
+            write = (stream if is_text else codecs.getwriter("utf-8")(stream)).write
+            yield (lambda text: write(_spelled(_NOT_ON_A_SCREEN, text))) if _is_screen(stream) else write
             stream.flush()
     except BrokenPipeError:
         raise
@@ -70,7 +75,15 @@ def csv_writer(file: File, write: Write) -> Callable[[Iterable[str]], None]:
 
 
 def json_line(item: object) -> str:
-    return _NOT_IN_A_LINE.sub(lambda found: f"\\u{ord(found[0]):04x}", _encode(item)) + "\n"
+    return _spelled(_NOT_IN_A_LINE, _encode(item)) + "\n"
+
+
+def _spelled(characters: re.Pattern[str], text: str) -> str:
+    return characters.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
+
+
+def _is_screen(stream: Any) -> bool:
+    return hasattr(stream, "isatty") and bool(stream.isatty())
 
 
 def is_same_file(one: object, other: object) -> bool:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
+from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.memory.content import CALLS, as_mapping, is_result, texts
 from hitherto.model.document import OWN
@@ -72,7 +73,8 @@ def _read_claims(given: object) -> str | None:
         return None
     if isinstance(given, list | tuple):
         with suppress(TypeError, ValueError, RecursionError):
-            return json.dumps(given, allow_nan=False)
+            # One past the limit is kept, to be refused for itself and the rest.
+            return json.dumps(given[: limits.CLAIMS_PER_TURN + 1], allow_nan=False)
     raise InvalidInput(
         f"claims must be a list of maps that are fit for JSON, not {shown(given)}.", "bad_claims"
     )

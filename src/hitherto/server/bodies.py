@@ -1,6 +1,7 @@
 """Request bodies, read within their limits."""
 
 import json
+import re
 from codecs import BOM_UTF8
 from collections.abc import AsyncIterator
 from typing import Any
@@ -11,6 +12,7 @@ from hitherto import limits
 from hitherto.errors import InvalidInput
 
 _LARGEST_NUMBER = 2**62
+_STRING = re.compile(rb'"(?:[^"\\]++|\\.)*+"?', re.DOTALL)
 
 
 def stated_length(request: Request) -> int | None:
@@ -51,6 +53,11 @@ def parse_object(body: bytes) -> dict[str, Any]:
 
 
 def parse_json(body: bytes) -> Any:
+    most, opened = limits.BODY_CONTAINERS, _brackets(body)
+    if opened > most and _brackets(_STRING.sub(b"", body)) > most:
+        raise InvalidInput(
+            f"The body has over {most:,} lists and objects. Send fewer, or import a file.", "too_many_rows"
+        )
     try:
         parsed = _decode(body.removeprefix(BOM_UTF8).decode())
     except RecursionError:
@@ -60,9 +67,13 @@ def parse_json(body: bytes) -> Any:
     except ValueError as why:
         raise InvalidInput(f"The body is not JSON in UTF-8: {why}.", "bad_json") from None
     # Most bodies are too short to break either limit.
-    if len(body) > limits.BODY_ROWS or body.count(b"[") + body.count(b"{") > limits.BODY_NESTING:
+    if len(body) > limits.BODY_ROWS or opened > limits.BODY_NESTING:
         _check_shape(parsed)
     return parsed
+
+
+def _brackets(body: bytes) -> int:
+    return body.count(b"[") + body.count(b"{")
 
 
 def _whole_number(digits: str) -> int:

@@ -6,6 +6,7 @@ Small models invent values beside real quotes, so each part of a claim must be f
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from hitherto import limits
@@ -42,11 +43,13 @@ class Checker:
     ) -> Extraction:
         """A bad claim is refused alone. `also` is a further check, which raises `InvalidInput`."""
         claims, refused = [], []
-        for index, given in enumerate(proposed):
+        for index, given in enumerate(islice(proposed, limits.CLAIMS_PER_TURN + 1)):
             try:
                 if index >= limits.CLAIMS_PER_TURN:
                     raise InvalidInput(
-                        f"A turn has at most {limits.CLAIMS_PER_TURN} claims. Split it.", "too_many_claims"
+                        f"A turn has at most {limits.CLAIMS_PER_TURN:,} claims, so this and any after it "
+                        "are left out. Split the turn.",
+                        "too_many_claims",
                     )
                 claim = self._claim(turn, _fields(given))
                 if also:

@@ -57,7 +57,8 @@ def _load(paths: tuple[str | os.PathLike[str], ...]) -> Vocabulary:
                 _add_role(tables, name, role.get("words", []))
             _check_patterns(file, tables)
         except (OSError, ValueError, RecursionError) as error:
-            raise FileError(f"The vocabulary {path} can't be used: {error}", "bad_vocabulary") from error
+            why = "it is nested too deeply." if isinstance(error, RecursionError) else error
+            raise FileError(f"The vocabulary {path} can't be used: {why}", "bad_vocabulary") from error
     slots = [_slot(name, table, tables) for name, table in tables["slots"].items()]
     return Vocabulary(
         {slot.name: slot for slot in slots if not slot.closes},
