@@ -9,6 +9,7 @@ import pytest
 import hitherto
 from hitherto.api.core import store_of
 from hitherto.backends.postgres import vector_index
+from hitherto.backends.postgres.session import Session
 from hitherto.backends.postgres.turns import PostgresTurnReader
 from tests.postgres import ROLE, schema_of, table_bytes
 from tests.talk import Toy, texts, user
@@ -55,6 +56,20 @@ def test_a_scope_gets_an_index_when_it_grows_and_recalls_what_an_exact_search_do
     monkeypatch.delattr(PostgresTurnReader, "vectors")
     for query in ("dog", "car", *said[:TURNS:100]):
         assert texts(db.recall(query, k=1)) == texts(exact.recall(query, k=1))
+
+
+def test_an_index_is_built_by_one_process_where_shared_memory_is_short(
+    postgres, url, open_store, monkeypatch
+):
+    script = Session.script
+    refusal = """DO 'BEGIN
+        IF current_setting(''max_parallel_maintenance_workers'') <> ''0'' THEN RAISE disk_full; END IF;
+        END'"""
+    monkeypatch.setattr(
+        Session, "script", lambda self, sql: script(self, f"{sql}; {refusal}" if "USING hnsw" in sql else sql)
+    )
+    assert open_store(url).remember(user(*chatter(500)), at="2020").unembedded == 0
+    assert indexes(postgres, url) == 1
 
 
 def test_a_filter_that_shuts_out_all_the_nearest_turns_still_gets_the_best_of_the_rest(url, open_store):

@@ -146,8 +146,14 @@ def _build(scope: LockedScope, model: int) -> None:
         _fill(scope, model, session.stream(f"SELECT turn, data {_VECTORS}", *scope.key, model))
         session.script(
             f"SET LOCAL maintenance_work_mem = '{_BUILD_MEMORY}'; CREATE INDEX ON @{table} (turn);"
-            f"CREATE INDEX ON @{table} USING hnsw (embedding {extension}.halfvec_ip_ops)"
+            "SAVEPOINT unindexed"
         )
+        build = f"CREATE INDEX ON @{table} USING hnsw (embedding {extension}.halfvec_ip_ops)"
+        try:
+            session.script(build)
+        except errors.DiskFull:
+            # A parallel build takes all of its memory from /dev/shm, of which a container has 64 MB.
+            session.script(f"ROLLBACK TO unindexed; SET LOCAL max_parallel_maintenance_workers = 0; {build}")
 
 
 def _fill(scope: LockedScope, model: int, vectors: Iterable[Any]) -> None:
