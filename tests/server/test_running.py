@@ -88,6 +88,14 @@ def test_the_server_makes_the_facts_of_turns_that_were_not_waited_for(served):
     assert [fact.value for fact in eventually(db.facts)] == ["Leeds"]
 
 
+def test_the_worker_is_not_woken_for_turns_that_their_caller_waits_for(served):
+    db, woken = served.open(served.key("write")), []
+    served.app.state.gate.on_turns = lambda tenant, scope: woken.append(scope)
+    db.scope("waited").remember(["I live in Leeds.", "Please forget where I live."])
+    db.scope("left").remember("I live in Leeds.", wait=False)
+    assert woken == ["left"]
+
+
 def test_a_server_that_starts_takes_up_the_queue_and_expires_old_turns(lasting_url, clock):
     with hitherto.open(lasting_url, clock=clock, embedder=False) as db:
         db.scope("new").remember("I live in Leeds.", wait=False)

@@ -40,7 +40,7 @@ class Gate:
     def __init__(self, db: Memory, *, origins: Iterable[str] = (), rate: float = limits.KEY_RATE) -> None:
         self._db, self._store = db, store_of(db)
         self.keys, self.audit = Keys(self._store), Audit(self._store)
-        # Called with the tenant and scope in which a caller has stored turns.
+        # Called with the tenant and scope in which a caller has left turns to be worked on.
         self.on_turns: Callable[[str, str], None] = lambda tenant, scope: None
         self._origins = {origin.rstrip("/").lower() for origin in origins}
         self._key_rate, self._stranger_rate = Rate(rate), Rate(limits.STRANGER_RATE)

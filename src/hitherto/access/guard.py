@@ -5,12 +5,13 @@ an admin's act whether it comes by `add`, an import, a snapshot, a document or a
 operation that is added later is covered too. A refusal undoes the whole write.
 """
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Final
 
 from hitherto.backends.base import Backend, LogWriter, Transaction
+from hitherto.backends.decisions import DecisionWriter, Job
 from hitherto.errors import Denied, shown
 from hitherto.model.calendar import SECOND
 from hitherto.model.entry import ENTITY, KNOWN, PROVENANCE, RELATION, Act, Entry, act_of, unpack_provenance
@@ -36,7 +37,7 @@ class Rights:
 
 
 class GuardedBackend:
-    """`on_act` gets each admin's act with its write's stamp, and `on_turns` each scope that got turns."""
+    """`on_act` gets each admin's act with its write's stamp, and `on_turns` each scope where turns wait."""
 
     def __init__(
         self,
@@ -149,7 +150,7 @@ class _Transaction:
 
     def decisions(self, scope: str) -> Any:
         self._guard.check_reach(self._tenant, scope)
-        return self._inner.decisions(scope)
+        return _DecisionWriter(self._inner.decisions(scope), self, scope)
 
     def eraser(self, scope: str) -> Any:
         self._guard.check_reach(self._tenant, scope)
@@ -163,6 +164,20 @@ class _Transaction:
     def commit(self, stamp: int) -> None:
         self._inner.commit(stamp)
         self.stamp = stamp
+
+
+class _DecisionWriter:
+    def __init__(self, inner: DecisionWriter, transaction: _Transaction, scope: str) -> None:
+        self._inner, self._transaction, self._scope = inner, transaction, scope
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._inner, name)
+
+    def enqueue(self, jobs: Iterable[Job], leased_until: int) -> int:
+        if leased_until > self._transaction.earliest:
+            # The caller sees to these. A worker that joined in could take a request to forget from its reply.
+            self._transaction.scopes_with_turns.discard(self._scope)
+        return self._inner.enqueue(jobs, leased_until)
 
 
 class _LogWriter:
