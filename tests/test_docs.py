@@ -16,7 +16,7 @@ from hitherto.cli import group
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-MANUAL = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
+REFERENCE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
@@ -59,13 +59,13 @@ def test_the_demo_shows_a_late_correction_under_both_clocks_and_a_recall(default
 
 
 @pytest.mark.parametrize("name", group.commands)
-def test_each_command_is_in_the_manual(name):
-    assert re.search(rf"(hitherto |`){name}\b", MANUAL)
+def test_each_command_is_in_the_reference(name):
+    assert re.search(rf"(hitherto |`){name}\b", REFERENCE)
 
 
 @pytest.mark.parametrize("name", [name for name in dir(hitherto.Memory) if not name.startswith("_")])
-def test_each_method_is_in_the_manual(name):
-    assert re.search(rf"[.`]{name}[(`]", MANUAL)
+def test_each_method_is_in_the_reference(name):
+    assert re.search(rf"[.`]{name}[(`]", REFERENCE)
 
 
 @pytest.mark.parametrize("name", [name for name in vars(limits) if name.isupper()])

@@ -37,14 +37,16 @@ class Denied(Error):
 
 
 @contextmanager
-def missing_extra(extra: str) -> Iterator[None]:
-    """Around the imports of an optional library."""
+def missing_extra(extra: str, purpose: str = "This") -> Iterator[None]:
+    """Around the imports of an optional library. One that is there but can't be loaded says why."""
     try:
         yield
-    except ModuleNotFoundError as why:
+    except ImportError as why:
+        cause = str(why).partition("\n")[0].rstrip(".")
         raise Error(
-            f"This needs {why.name}. Install it with: pip install 'hitherto[{extra}]'", "missing_extra"
-        ) from None
+            f"{purpose} needs the extra '{extra}' ({cause}). Run: pip install 'hitherto[{extra}]'",
+            "missing_extra",
+        ) from why
 
 
 def shown(value: object, most: int = 60) -> str:

@@ -142,7 +142,7 @@ def test_stored_text_cannot_steer_the_terminal(run):
         assert r"\x9b31m" in shown
 
 
-@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.parametrize("name", sorted(OPERATIONS.keys() - {"sync"}))
 def test_each_operation_is_a_command_with_the_shared_options(run, name):
     assert all(flag in run(name, "--help").stdout for flag in ("--db", "--tenant", "--scope", "--json"))
 

@@ -25,7 +25,7 @@ answer at {k} motto; ask "Who does Ann know?"; neighbors Ann; path Ann Bo; diff 
 communities; graphml -; rules; derive; export; export --format csv; recall zq; recall zq --budget 500
 facts; explain {fact}; profile; requests; document {k}.md; documents; notes; policy; key list
 erase --entity {k} --dry-run; import bad.csv --refused -; import --labels labels.json; remember chat.jsonl
-sync new.csv --source s --dry-run; ingest folder; put_document {k}.md new; note {k} t2 text
+import new.csv --snapshot s --dry-run; ingest folder; put_document {k}.md new; note {k} t2 text
 hold {k} --entity Bo; remove_note {k} t; remove_document {k}.md
 """
 # These print only counts and ids, unless they fail.

@@ -24,7 +24,7 @@ def test_a_row_answers_with_its_file_and_line(db, tmp_path):
     path.write_bytes(gzip.compress(TERMS.encode()))
     assert counts(db.import_file(path)) == (2, 0, 0)
     (row,) = db.resolve("ada", "ceo", as_of="1969-12-31", direction="in").held
-    assert (row.entity, row.source, row.origin) == ("acme", "import", (str(path), 2))
+    assert (row.entity, row.source, row.origin) == ("acme", "import", (path.name, 2))
     assert db.resolve("acme", "ceo", as_of="1970").values == ["bo"]
 
 

@@ -3,9 +3,11 @@
 import re
 
 from hitherto.backends.base import Backend
-from hitherto.errors import StoreError
+from hitherto.errors import StoreError, missing_extra
 
 _URL = re.compile(r"([a-z][a-z0-9+.-]+)://", re.IGNORECASE)
+# An address that lacks its scheme, which would otherwise become a new file of that name.
+_BARE_ADDRESS = re.compile(r"(?:[^/\\]*@)?[\w.-]{2,}:\d{2,5}(?:/.*)?|host=.*|dbname=.*")
 
 
 def connect(location: str, *, create: bool, key: str | None = None) -> Backend:
@@ -19,18 +21,18 @@ def connect(location: str, *, create: bool, key: str | None = None) -> Backend:
             "Give the path of a file, :memory: or a postgresql:// address.",
             "unsupported_backend",
         )
+    if _BARE_ADDRESS.fullmatch(location):
+        raise StoreError(
+            "That looks like an address. Start it with postgresql://, or with http:// or https:// for a "
+            "server. For a file of that name, put ./ before it.",
+            "unsupported_backend",
+        )
     from hitherto.backends.sqlite.backend import SqliteBackend
 
     return SqliteBackend(location, create=create, key=key)
 
 
 def _postgres(url: str, *, create: bool, key: str | None) -> Backend:
-    try:
+    with missing_extra("postgres", "A store on PostgreSQL"):
         from hitherto.backends.postgres.backend import PostgresBackend
-    except ImportError as error:
-        raise StoreError(
-            f"A store on PostgreSQL needs its driver ({error}). "
-            "In the checkout, run: pip install '.[postgres]'",
-            "missing_extra",
-        ) from error
     return PostgresBackend(url, create=create, key=key)

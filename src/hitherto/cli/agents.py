@@ -32,7 +32,7 @@ def mcp(
     shared: Shared, /, http: bool, host: str, port: int, origins: tuple[str, ...], debug: bool, **models: Any
 ) -> None:
     """Be an agent's memory, over the Model Context Protocol. --scope auto keeps each Git project apart."""
-    with missing_extra("mcp"):
+    with missing_extra("mcp", "The MCP server"):
         from hitherto.mcp import over_http, serving
         from hitherto.mcp.place import place_in
     log = logging.getLogger("hitherto.mcp")

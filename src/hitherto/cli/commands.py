@@ -15,10 +15,15 @@ from typing import Any, Literal, Union, get_args, get_origin
 import click
 
 import hitherto
+from hitherto.api.core import is_remote, store_of
+from hitherto.cli import usage
+from hitherto.cli.names import use_labels
 from hitherto.cli.project import AUTO, project_scope
 from hitherto.cli.terminal import say
+from hitherto.errors import shown
 from hitherto.operations import OPERATIONS
 from hitherto.operations.table import Argument, Operation, Reply
+from hitherto.store.handle import RESERVED
 
 FAILED, WRONG_USAGE, SOME_REFUSED = 1, 2, 3
 _MISTYPED_ARGUMENT = {
@@ -61,6 +66,21 @@ class Shared:
             raise click.exceptions.Exit(SOME_REFUSED)
 
 
+def say_if_elsewhere(db: hitherto.Memory) -> None:
+    """A read of a tenant or scope that was never written to is most often a forgotten or mistyped flag."""
+    if is_remote(db):
+        return
+    store = store_of(db)
+    flag, wanted, names = "scope", store.scope, store.backend.scopes(store.tenant)
+    if not names:
+        flag, wanted, names = "tenant", store.tenant, store.backend.tenants()
+    names = [name for name in names if not name.startswith(RESERVED)]
+    if names and wanted not in names:
+        others = [f"--{flag} {shown(name)}" if name else "no --scope" for name in names[:3]]
+        more = f", or one of {len(names) - 3:,} more" if names[3:] else ""
+        say(f"Nothing is stored in this {flag}. Try {' or '.join(others)}{more}.", err=True)
+
+
 @singledispatch
 def show(reply: object) -> None:
     """Print a reply for a person."""
@@ -75,7 +95,7 @@ class _Command(click.Command):
         self.params += [
             click.Option(
                 ["--db"], envvar="HITHERTO_DB", default="hitherto.db", metavar="FILE",
-                show_default=True, show_envvar=True, help="A file, or a postgresql:// address.",
+                show_default=True, show_envvar=True, help="A file, a postgresql:// address or a server's.",
             ),
             click.Option(["--tenant"], default="default", metavar="NAME", help="The tenant to work in."),
             click.Option(["--scope"], metavar="NAME", help="An end user or project; auto is this Git one."),
@@ -93,7 +113,13 @@ class _Command(click.Command):
             _MASK + arg if _NEGATIVE_NUMBER.match(arg) and before not in takes_value else arg
             for before, arg in zip(["", *args], args, strict=False)
         ]
-        rest = super().parse_args(ctx, masked)
+        try:
+            rest = super().parse_args(ctx, masked)
+        except click.UsageError as error:
+            if not (advice := usage.advice(ctx, error)):
+                raise
+            said = error.format_message().replace(_MASK, "").rstrip(".")
+            raise click.UsageError(f"{said}. {advice}", ctx) from None
         ctx.params = {name: _unmasked(value) for name, value in ctx.params.items()}
         return rest
 
@@ -135,7 +161,20 @@ class _Group(click.Group):
         return super().parse_args(ctx, [*args[name : name + 1], *args[:name], *args[name + 1 :]])
 
 
-@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
+class _Main(_Group):
+    group_class = _Group
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        usage.list_commands(self, formatter)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        name = cmd_name.replace("-", "_")
+        if not ctx.resilient_parsing:
+            usage.check_name(ctx, name)
+        return super().get_command(ctx, name)
+
+
+@click.group(cls=_Main, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
 @click.version_option(package_name="hitherto")
 def group() -> None:
     """A memory that knows when a thing was so and when it learned it.
@@ -150,7 +189,8 @@ command = group.command
 def add_operations() -> None:
     """Give a command to each operation that has none written by hand."""
     for operation in OPERATIONS.values():
-        if operation.name not in group.commands:
+        # One that takes whole rows has `import` as its command.
+        if operation.name not in group.commands and "rows" not in (a.name for a in operation.arguments):
             group.add_command(_command_for(operation))
 
 
@@ -162,7 +202,11 @@ def _command_for(operation: Operation) -> click.Command:
             for name, value in arguments.items()
             if value != ()
         }
-        shared.reply(operation.run(shared.open(create=operation.creates), **given))
+        db = shared.open(create=operation.creates)
+        use_labels(db, given.get("as_known"))
+        shared.reply(operation.run(db, **given))
+        if "as_known" in arguments and not operation.writes:
+            say_if_elsewhere(db)
 
     callback: Callable[..., None] = run
     arguments = operation.arguments

@@ -12,7 +12,7 @@ import click
 
 from hitherto.api.conversations import Reembedded
 from hitherto.cli.beliefs import embedder_option, model_options, show_model_use
-from hitherto.cli.commands import Shared, command, show
+from hitherto.cli.commands import Shared, command, say_if_elsewhere, show
 from hitherto.cli.terminal import say
 from hitherto.formats.options import DateOrder
 from hitherto.model.document import OWN
@@ -87,6 +87,8 @@ def recall(
     db = shared.open(create=False, embedder=embedder)
     arguments = {name: value for name, value in given.items() if value != ()}
     shared.reply(operations.recall(db, " ".join(words), metadata=wanted, **arguments))
+    if "scopes" not in arguments:
+        say_if_elsewhere(db)
 
 
 @command("reembed")

@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from hitherto.cli import bars
 from hitherto.cli.commands import show
+from hitherto.cli.names import named_parts
 from hitherto.cli.terminal import column_widths, say, table, width
 from hitherto.model.instant import BEFORE_ALL, Instant, Precision
 from hitherto.model.row import Interval, Row, ends_inclusively
@@ -49,7 +50,10 @@ def _timeline(timeline: Timeline) -> None:
 
 def show_intervals(intervals: Sequence[Row], labels: Mapping[str, str] | None = None) -> None:
     """A table with a bar for each interval. What all rows share is said once, above it."""
-    facts = [[(labels or {}).get(cell, cell) for cell in _fact(row)] for row in intervals]
+    facts = [
+        _fact(row) if labels is None else [labels.get(cell, cell) for cell in _fact(row, raw=True)]
+        for row in intervals
+    ]
     header = list(_FACT)
     shared = [place for place in range(3) if len({fact[place] for fact in facts}) == 1]
     if len(facts) > 1 and len(shared) == 2:
@@ -70,7 +74,7 @@ def show_intervals(intervals: Sequence[Row], labels: Mapping[str, str] | None = 
 @show.register
 def _listing(listing: Listing) -> None:
     rows = [
-        [row.id, str(row.known), "" if row.kind == "fact" else row.kind, *_fact(row), source(row)]
+        [row.id, str(row.known), "" if row.kind == "fact" else row.kind, *_fact(row, raw=True), source(row)]
         for row in listing
     ]
     if rows:
@@ -122,13 +126,9 @@ def _rivals(held: Row) -> str:
     return f"contested by {', '.join(row.value for row in rivals)}" if rivals else ""
 
 
-def _fact(row: Row) -> list[str]:
-    return [
-        row.entity,
-        row.relation,
-        row.value or "(retracted)",
-        when(row) + (" (planned)" if row.planned else ""),
-    ]
+def _fact(row: Row, *, raw: bool = False) -> list[str]:
+    entity, relation, value = (row.entity, row.relation, row.value) if raw else named_parts(row)
+    return [entity, relation, value or "(retracted)", when(row) + (" (planned)" if row.planned else "")]
 
 
 def _as_known(stamp: Instant) -> str:

@@ -5,13 +5,14 @@ from __future__ import annotations
 import io
 import json
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 
@@ -34,8 +35,6 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., None])
 
 _SHOWN_PER_CODE = 3
-# The options that every command gets, and those that a snapshot settles.
-_NOT_FOR_SYNC = ("db", "tenant", "scope", "as_json", "snapshot", "source", "clock", "labels")
 
 
 def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F], F]:
@@ -56,9 +55,6 @@ def _choice(name: str, kind: object, text: str, **settings: Any) -> Callable[[F]
     multiple=True,
     metavar="TEMPLATE",
     help="Make a fact from each row, as '{company_no} {role} @{officer_id}'; @ marks an entity. Repeatable.",
-)
-@click.option(
-    "--label", "label_columns", multiple=True, metavar="ID=NAME", help="An id's column, and its name's."
 )
 @click.option("--at", metavar="COLUMN", help="The column of starts.")
 @click.option("--until", metavar="COLUMN", help="The column of ends, excluded.")
@@ -125,18 +121,6 @@ def import_(shared: Shared, /, file: str, refused: str | None, separator: str | 
         raise click.exceptions.Exit(SOME_REFUSED)
 
 
-@command("sync", params=[param for param in import_.params if param.name not in _NOT_FOR_SYNC])
-@click.option("--source", "snapshot", required=True, metavar="NAME", help="Whose snapshot it is.")
-def sync(shared: Shared, /, **given: Any) -> None:
-    """Load a full snapshot of one source, writing only what has changed.
-
-    It is the same as import --snapshot.
-    """
-    click.get_current_context().invoke(
-        cast("Callable[..., None]", import_.callback), shared, labels=(), **given
-    )
-
-
 def _store(shared: Shared, dry_run: bool) -> Store:
     try:
         return store_of(shared.open(create=not dry_run))
@@ -170,11 +154,16 @@ def _summary(receipt: ImportReceipt | SyncReceipt, refused_file: str | None) -> 
     yield from receipt.notes
     for code, count in receipt.refused_by_code.items():
         yield f"{count:,} refused as {code}:"
-        examples = [reason for reason in receipt.reasons if reason.code == code][:_SHOWN_PER_CODE]
-        for reason in examples:
-            yield f"  line {reason.origin and reason.origin.line}: {reason.message}"
-        if count > len(examples):
-            yield f"  and {count - len(examples):,} more"
+        # One bad cell of a wide row refuses each of its facts in the same words.
+        examples = Counter(
+            f"  line {reason.origin and reason.origin.line}: {reason.message}"
+            for reason in receipt.reasons
+            if reason.code == code
+        )
+        listed = list(examples)[:_SHOWN_PER_CODE]
+        yield from listed
+        if rest := count - sum(examples[line] for line in listed):
+            yield f"  and {rest:,} more"
     if receipt.refused and refused_file and isinstance(receipt, SyncReceipt):
         yield f"The refused rows are in {refused_file}. Fix them in the snapshot, and load all of it again."
     elif receipt.refused and refused_file:

@@ -7,6 +7,7 @@ import click
 
 from hitherto.cli.commands import Shared, command, show
 from hitherto.cli.facts import source, when
+from hitherto.cli.names import named, named_parts
 from hitherto.cli.terminal import say, table
 from hitherto.graph.communities import Communities
 from hitherto.graph.diff import Diff
@@ -44,7 +45,7 @@ def _explored(explored: Explored) -> None:
 
 @show.register
 def _page(page: Page) -> None:
-    say(f"{page.entity} ({page.type})" if page.type else page.entity)
+    say(f"{named(page.entity)} ({page.type})" if page.type else named(page.entity))
     if not page.counts:
         say("No facts.")
     for part, title in _PARTS.items():
@@ -92,7 +93,7 @@ def _path(path: Path) -> None:
     elif not path.edges:
         say("The two are one entity.")
     else:
-        say(f"{_some(path.hops, 'hop')}: {' > '.join(path.entities)}")
+        say(f"{_some(path.hops, 'hop')}: {' > '.join(map(named, path.entities))}")
         in_time = any(time != path.as_of for time in path.times)
         crossed = [str(time) if in_time else "" for time in path.times]
         table(
@@ -106,7 +107,7 @@ def _path(path: Path) -> None:
 @show.register
 def _diff(diff: Diff) -> None:
     rows = [["+", *_fact(row), ""] for row in diff.asserted]
-    rows += (["~", *_fact(change.now), f"was {change.was.value}"] for change in diff.superseded)
+    rows += (["~", *_fact(change.now), f"was {named_parts(change.was)[2]}"] for change in diff.superseded)
     for change in diff.retracted:
         cause = "no longer holds" if change.cause == "other" else change.cause
         rows.append(["-", *_fact(change.now if change.cause == "ended" else change.was), cause])
@@ -144,7 +145,7 @@ def _communities(found: Communities) -> None:
         say("No edge holds.")
         return
     largest = found.communities[:_COMMUNITIES_SHOWN]
-    rows = [[str(each.id), f"{each.size:,}", "; ".join(each.central)] for each in largest]
+    rows = [[str(each.id), f"{each.size:,}", "; ".join(map(named, each.central))] for each in largest]
     table(["id", "size", "best connected"], rows)
     say(
         f"{_some(found.count, 'community', 'communities')} of {found.entities:,} entities; modularity "
@@ -181,7 +182,7 @@ def graphml(
 
 
 def _fact(row: Row) -> list[str]:
-    return [row.entity, row.relation, row.value, when(row), source(row)]
+    return [*named_parts(row), when(row), source(row)]
 
 
 def _some(count: int, one: str, several: str = "") -> str:

@@ -1,6 +1,7 @@
 """The --labels option of `hitherto import`."""
 
 import json
+import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -17,15 +18,19 @@ def with_labels(import_: Callable[..., None]) -> Callable[..., None]:
 
     @click.option(
         "--labels",
-        metavar="FILE",
+        "--label",
+        metavar="ID=NAME|FILE",
         multiple=True,
-        help="Also load labels for ids, which `ask` reads: an id, its label and any aliases on each line.",
+        help="Names for ids: with --fact, an id's column and its name's; or a file with an id, its label and "
+        "any aliases on each line. Repeatable.",
     )
     @wraps(import_)
     def run(shared: Shared, /, file: str | None, labels: tuple[str, ...], **given: Any) -> None:
         from hitherto.formats.labels import label_rows
 
-        if file is None and not labels:
+        columns = tuple(each for each in labels if "=" in each and not os.path.lexists(each))
+        labels = tuple(each for each in labels if each not in columns)
+        if file is None and (columns or not labels):
             raise click.UsageError("Give a FILE of facts, --labels FILE, or both.")
         rows = [row for each in labels for row in label_rows(each, encoding=given["encoding"])]
         if labels and not rows:
@@ -33,7 +38,7 @@ def with_labels(import_: Callable[..., None]) -> Callable[..., None]:
         refused = False
         try:
             if file is not None:
-                import_(shared, file=file, **given)
+                import_(shared, file=file, label_columns=columns, **given)
         except click.exceptions.Exit as stop:
             if stop.exit_code != SOME_REFUSED:
                 raise

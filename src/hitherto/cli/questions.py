@@ -2,6 +2,7 @@
 
 from hitherto.cli.commands import show
 from hitherto.cli.facts import show_intervals
+from hitherto.cli.names import named
 from hitherto.cli.terminal import say, table
 from hitherto.operations.questions import Answered
 from hitherto.plans import About
@@ -16,7 +17,7 @@ _OPENINGS = {
 
 @show.register
 def _asked(reply: Asked) -> None:
-    def named(values: list[str]) -> str:
+    def listed(values: list[str]) -> str:
         return "; ".join(f"{reply.labels[v]} ({v})" if v in reply.labels else v for v in values) or "none"
 
     if reply.words:
@@ -26,12 +27,12 @@ def _asked(reply: Asked) -> None:
     elif isinstance(reply.plan, About):
         say(f"Answer: {len(reply.values):,} fact{'s' * (len(reply.values) > 1)}")
     else:
-        say(f"Answer: {named(reply.values)}")
+        say(f"Answer: {listed(reply.values)}")
     for warning in reply.warnings:
         say(f"Warning: {warning}")
     if reply.readings and not reply.understood:
         say()
-        table(["reading", "answer"], [[each.words, named(each.values)] for each in reply.readings])
+        table(["reading", "answer"], [[each.words, listed(each.values)] for each in reply.readings])
     if reply.evidence or reply.quotes:
         say()
         say("Evidence:")
@@ -51,7 +52,7 @@ def _asked(reply: Asked) -> None:
 def _answered(reply: Answered) -> None:
     found = reply.found
     say(f"Plan: {found.plan}", dim=True)
-    say(f"Answer: {'; '.join(found.values) or 'none'}")
+    say(f"Answer: {'; '.join(map(named, found.values)) or 'none'}")
     for title, rows in (("Supported by", found.intervals), ("The anchor", found.anchors)):
         if rows:
             say()

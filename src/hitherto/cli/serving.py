@@ -15,7 +15,7 @@ from hitherto.api.core import store_of
 from hitherto.cli.beliefs import model_options
 from hitherto.cli.commands import Shared, command, group, show
 from hitherto.cli.terminal import say, table
-from hitherto.errors import Error, InvalidInput
+from hitherto.errors import InvalidInput, missing_extra
 
 
 @command("serve")
@@ -38,19 +38,16 @@ def serve(
     tls_key: str | None, no_worker: bool, quiet: bool, **models: Any,
 ) -> None:  # fmt: skip
     """Serve the store over HTTP. With no keys, only to this machine."""
-    try:
+    with missing_extra("server", "The server"):
         from hitherto.server.running import Server
-    except ModuleNotFoundError as why:
-        raise Error(
-            f"The server needs {why.name}. Install it with: pip install 'hitherto[server]'", "missing_extra"
-        ) from None
     if shared.scope is not None or (tls_key and not tls_cert):
         raise InvalidInput(
             "--tls-key needs --tls-cert." if shared.scope is None else "To pin a scope, give it to a key.",
             "bad_option",
         )
+    db = shared.open(create=True, **models)
     server = Server(
-        shared.open(create=True, **models), host, port, origins=origins, rate=rate, worker=not no_worker,
+        db, host, port, origins=origins, rate=rate, worker=not no_worker,
         certificate=(tls_cert, tls_key) if tls_cert else None,
     )  # fmt: skip
     log = logging.getLogger("hitherto.server")
@@ -59,8 +56,9 @@ def serve(
     # uvicorn raises a signal again once it has stopped, which would end us before the store is closed.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: server.stop())
-    access = "Requests need a key." if server.needs_keys else "It has no keys, so only this machine may call."
-    say(f"Serving the store at {server.url} {access}", err=True)
+    access = "requests need a key" if server.needs_keys else "it has no keys, so only this machine may call"
+    store = "the store" if store_of(db).backend.tenants() else "an empty store"
+    say(f"Serving {store} at {server.url} ({access}).", err=True)
     server.run()
 
 
@@ -81,7 +79,7 @@ class NewKey:
         return self.key.to_json() | {"secret": self.secret}
 
 
-@group.group("key", cls=type(group))
+@group.group("key")
 def key_commands() -> None:
     """Make, list and revoke the keys of a server. A running one follows at once."""
 
@@ -94,8 +92,11 @@ def key_commands() -> None:
 )
 def create(shared: Shared, /, name: str, role: Role, others: tuple[str, ...]) -> None:
     """Make a key for --tenant, pinned to --scope if that is given. What it writes is by NAME."""
-    keys = Keys(store_of(shared.open(create=True)))
-    shared.reply(NewKey(*keys.create(name, role, [shared.tenant, *others], shared.scope)))
+    store = store_of(shared.open(create=True))
+    was_empty = not store.backend.tenants()
+    shared.reply(NewKey(*Keys(store).create(name, role, [shared.tenant, *others], shared.scope)))
+    if was_empty and not shared.as_json:
+        say("This store holds nothing else yet. If you meant another, name it with --db.", err=True)
 
 
 @key_commands.command("list")

@@ -52,7 +52,11 @@ def verify(shared: Shared, repair: bool) -> None:
 @click.argument("file")
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 def backup(shared: Shared, file: str, overwrite: bool) -> None:
-    """Copy one moment of the whole store to FILE, while it is in use."""
+    """Copy one moment of the whole store to FILE, while it is in use.
+
+    To restore a file's backup, stop all that uses the store, and run:
+    hitherto backup STORE --db BACKUP --overwrite
+    """
     if shared.scope is not None or shared.tenant != "default":
         raise click.UsageError("A backup holds every tenant and scope. To copy just one, use `export`.")
     shared.reply(shared.open(create=False).backup(file, overwrite=overwrite))

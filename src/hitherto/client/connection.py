@@ -14,12 +14,8 @@ from urllib.parse import quote, urlsplit
 from hitherto import errors, limits
 from hitherto.errors import Error, InvalidInput, StoreError
 
-try:
+with errors.missing_extra("client", "Reaching a server"):
     import httpx
-except ModuleNotFoundError:
-    raise Error(
-        "A server is reached through httpx. Install it with: pip install 'hitherto[client]'", "missing_extra"
-    ) from None
 
 KEY_VARIABLE = "HITHERTO_API_KEY"
 _CONNECT_SECONDS = 10

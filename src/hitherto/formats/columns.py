@@ -142,11 +142,14 @@ class ColumnFinder:
 
     def not_found(self, file: str, names: Sequence[str]) -> FileError:
         self.check_mapped(file, names)
+        is_chat = {"role", "content"} <= set(names) or "messages" in names
         return FileError(
             f"{file} has no column for {' or '.join(self.layout(names).missing)}: it has {listed(names)}. "
             "Map them, as in --columns entity=Name,relation=Role,object=Company, or for a file with no "
             "header name each in order, as in --columns subject,relation,object,start,end. "
-            "For a wide table, give templates, as in --fact '{Company} director @{Name}'.",
+            "For a wide table, give templates, as in --fact '{Company} director @{Name}'."
+            + " For a conversation, use `hitherto remember`."
+            * is_chat,
             "no_columns",
         )
 

@@ -9,7 +9,7 @@ from itertools import count, islice
 from typing import Any, TypeAlias
 
 from hitherto import limits
-from hitherto.errors import FileError
+from hitherto.errors import FileError, missing_extra
 from hitherto.formats.columns import ColumnFinder
 from hitherto.formats.grid import Unusable, cell_text, record
 from hitherto.formats.records import Header, Record
@@ -51,13 +51,9 @@ def read_frame(name: str, frame: Any, finder: ColumnFinder) -> Iterator[Record]:
 
 
 def read_parquet(file: Packed, finder: ColumnFinder) -> Iterator[Record]:
-    try:
+    with missing_extra("parquet", f"The Parquet file {file.name}"):
         import pyarrow
         from pyarrow import parquet
-    except ImportError:
-        raise FileError(
-            f"{file.name} is a Parquet file. To read it: pip install 'hitherto[parquet]'", "missing_extra"
-        ) from None
 
     def damaged(why: Exception) -> FileError:
         return FileError(f"Can't read {file.name} as Parquet ({why}). Get it again.", "bad_parquet")

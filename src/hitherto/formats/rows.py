@@ -16,6 +16,7 @@ from hitherto.formats.fields import CellReader, text_of
 from hitherto.formats.notes import Notes
 from hitherto.formats.options import ImportOptions
 from hitherto.formats.records import Header, Record, RecordSpool
+from hitherto.formats.source import without_own_folders
 from hitherto.model.assertion import Unreadable
 
 Row: TypeAlias = dict[str, Any] | Unreadable
@@ -47,6 +48,7 @@ class _Plan(NamedTuple):
 class RowReader:
     def __init__(self, file: str, options: ImportOptions, finder: ColumnFinder, notes: Notes) -> None:
         self._file = file
+        self._origin = without_own_folders(file)
         self._options = options
         self._finder = finder
         self._notes = notes
@@ -76,7 +78,7 @@ class RowReader:
         for record in records:
             line, header, cells = self.record = record
             if header is not current:
-                current, plan, file = header, self._plan(header), self._file + header.part
+                current, plan, file = header, self._plan(header), self._origin + header.part
                 (entity, relation, value), edges, optional, _, fault = plan
                 is_plain, verbatim = not (fault or header.typed), header.verbatim
             try:

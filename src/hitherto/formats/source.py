@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from itertools import chain
-from pathlib import Path, PurePath
+from pathlib import Path, PurePath, PureWindowsPath
 from typing import IO, Any, NamedTuple, TypeAlias
 
 from hitherto import limits
@@ -182,6 +182,13 @@ def is_open_database(path: Path) -> bool:
 def printable_path(path: str | os.PathLike[str]) -> str:
     """A path as text that can be stored: the system allows bytes in it that are not UTF-8."""
     return os.fspath(path).encode(errors="surrogateescape").decode(errors="replace")
+
+
+def without_own_folders(path: str) -> str:
+    """A path as every reader of the store may see it. One from outside the current folder keeps its name."""
+    # Either kind of path, since a client's may come from another system.
+    parts = PureWindowsPath(path)
+    return parts.name if parts.anchor or ".." in parts.parts else path
 
 
 def suffix_of(name: str) -> str:

@@ -49,7 +49,7 @@ def templates_of(options: ImportOptions) -> list[Template]:
     given = [options.label_columns] if isinstance(options.label_columns, str) else options.label_columns
     labels = given.items() if isinstance(given, Mapping) else (label.partition("=")[::2] for label in given)
     if given and not facts:
-        raise InvalidInput(f"--label goes with --fact, as in --fact {_EXAMPLE}.", "bad_option")
+        raise InvalidInput(f"--labels ID=NAME goes with --fact, as in --fact {_EXAMPLE}.", "bad_option")
     return [*(_fact(fact, shared) for fact in facts), *(_label(*label) for label in labels)]
 
 
@@ -74,7 +74,7 @@ def _fact(template: str, shared: dict[str, Text]) -> Template:
         _text(entity.removeprefix("@")), _text(relation), _text(value.removeprefix("@")),
         names=value.startswith("@"), extras=own if extras.keys() & TIMES else {**shared, **own},
     )  # fmt: skip
-    if not fact.columns:
+    if not fact._replace(extras=own).columns:
         raise InvalidInput(
             f"The template {shown(template, 200)} names no column. Put each in braces, as in {_EXAMPLE}.",
             "bad_option",
@@ -84,7 +84,7 @@ def _fact(template: str, shared: dict[str, Text]) -> Template:
 
 def _label(entity: str, name: str) -> Template:
     if not (entity.strip() and name.strip()):
-        raise InvalidInput("Give --label an id's column and a name's, as in officer_id=name.", "bad_option")
+        raise InvalidInput("Give --labels an id's column and a name's, as in officer_id=name.", "bad_option")
     return Template(_column(entity), (LABEL,), _column(name), names=False, extras={}, is_label=True)
 
 

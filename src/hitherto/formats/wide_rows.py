@@ -61,7 +61,7 @@ class WideRowReader(RowReader):
         for record in records:
             line, header, cells = self.record = record
             if header is not current:
-                current, bound, file = header, self._bound(header), self._file + header.part
+                current, bound, file = header, self._bound(header), self._origin + header.part
             if header.fault:
                 yield Unreadable(InvalidInput(header.fault[1], header.fault[0]), (file, line))
             elif header.typed or not self._is_remark(line, cells):

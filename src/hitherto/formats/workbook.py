@@ -14,7 +14,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from hitherto import limits
-from hitherto.errors import Error, FileError, shown
+from hitherto.errors import Error, FileError, missing_extra, shown
 from hitherto.formats.columns import ColumnFinder, key_of, listed
 from hitherto.formats.grid import Unusable, record
 from hitherto.formats.notes import NO_BREAK_SPACES, Notes
@@ -43,12 +43,8 @@ class _Table(NamedTuple):
 def read_workbook(
     file: Packed, finder: ColumnFinder, wanted: Sequence[str], notes: Notes
 ) -> Iterator[Record]:
-    try:
+    with missing_extra("xlsx", f"The workbook {file.name}"):
         import openpyxl
-    except ImportError:
-        raise FileError(
-            f"{file.name} is a workbook. To read it: pip install 'hitherto[xlsx]'", "missing_extra"
-        ) from None
     with _reading(file.name):
         archive = zipfile.ZipFile(file.stream)
         _check(file.name, archive, file.stream.seek(0, io.SEEK_END))

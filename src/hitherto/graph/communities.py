@@ -6,9 +6,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
-from hitherto.errors import InvalidInput
+from hitherto.errors import InvalidInput, missing_extra
 from hitherto.graph import whole
-from hitherto.graph.optional import library
 from hitherto.graph.results import Bounded, Record
 from hitherto.graph.view import View
 from hitherto.model.entry import ENTITY, FLAGS, NAMES, RELATION, VALUE
@@ -42,7 +41,8 @@ class Communities(Bounded):
 
 
 def communities(view: View, relations: list[str], *, level: int, limit: int) -> Communities:
-    igraph = library("igraph", "Finding communities", extra="graph")
+    with missing_extra("graph", "Finding communities"):
+        import igraph
     weights = _weights(view, relations)
     names = sorted({name for ends in weights for name in ends})
     number = {name: place for place, name in enumerate(names)}

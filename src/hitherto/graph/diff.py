@@ -83,7 +83,8 @@ def diff(old: View, new: View, entity: str | None, relations: list[str], *, limi
 def check_points(since: object, since_known: object) -> None:
     if since is None and since_known is None:
         raise InvalidInput(
-            "Say what to compare with: since, a time in the world, or since_known, a time in the record.",
+            "Say what to compare with: since (--since), a time in the world, or since_known "
+            "(--since-known), a time in the record.",
             "bad_option",
         )
 

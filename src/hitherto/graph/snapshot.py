@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from hitherto.errors import missing_extra
 from hitherto.graph import whole
-from hitherto.graph.optional import library
 from hitherto.graph.results import Result
 from hitherto.graph.view import View
 from hitherto.model.entry import ENTITY, RELATION
@@ -31,8 +31,10 @@ class Snapshot(Result):
 
     def to_pandas(self) -> Any:
         """One row for each fact, under main names. An unknown start and an open end are NaT."""
-        pandas = library("pandas", "A pandas frame", extra="pandas")
         import numpy
+
+        with missing_extra("pandas", "A pandas frame"):
+            import pandas
 
         def column(name: str, cells: list[Any]) -> Any:
             if name in _TIMES:
@@ -43,7 +45,8 @@ class Snapshot(Result):
 
     def to_polars(self) -> Any:
         """The same as a Polars frame, with nulls."""
-        polars = library("polars", "A Polars frame", extra="polars")
+        with missing_extra("polars", "A Polars frame"):
+            import polars
         kinds = {"names": polars.Boolean, "confidence": polars.Float64, **dict.fromkeys(_TIMES, polars.Int64)}
         columns = self._columns()
         frame = polars.DataFrame(columns, {name: kinds.get(name, polars.String) for name in columns})

@@ -5,6 +5,7 @@ from functools import partial
 
 from pydantic import Field
 
+from hitherto.api.core import store_of
 from hitherto.backends.base import Direction
 from hitherto.mcp import items
 from hitherto.mcp.pages import Item, Page, PageArguments, fill, first_of
@@ -12,6 +13,7 @@ from hitherto.mcp.place import Place
 from hitherto.mcp.tool import tool
 from hitherto.model.document import is_bookkeeping
 from hitherto.retrieval.results import Recall, answering_facts
+from hitherto.store.hints import unknown_names
 
 # Every page of a recall is cut from this many hits, so that the order does not move between pages.
 _HITS = 100
@@ -138,6 +140,8 @@ def history(place: Place, asked: HistoryArguments) -> Page:
     page = Page(items=[], truncated=False, as_known=str(known))
     if not listed:
         page.notes = ["Nothing is known under that name. Leave out the relation, or use recall."]
+        hints = [unknown_names(store_of(db), asked.entity, None) for db in place.both]
+        page.notes += [max((hint for [hint] in hints), key=len)] if all(hints) else []
     return fill(page, (item() for _, item in listed), asked, rows.as_known)
 
 

@@ -34,7 +34,7 @@ from hitherto.model.entry import (
 from hitherto.model.fact import cited
 from hitherto.model.instant import BEFORE_ALL
 from hitherto.model.turn import MASK, Turn
-from hitherto.store.handle import COMMON_SCOPE, LATEST, Store
+from hitherto.store.handle import COMMON_SCOPE, LATEST, RESERVED, Store
 from hitherto.text.packing import pack, spans
 
 _PAGE_ROWS = 5000
@@ -118,13 +118,17 @@ def _examine(store: Store) -> tuple[Verified, list["_Scope"]]:
         result.notes.append("Rows and turns can't be checked until that is mended.")
         return result, []
     for tenant in backend.tenants():
-        result.checked["tenants"] += 1
+        # Keys, holds and the audit are checked too, but are not what their owner would count.
+        is_counted = not tenant.startswith(RESERVED)
+        result.checked["tenants"] += is_counted
         for name in backend.scopes(tenant):
             scope = _Scope(Store(backend, tenant, name))
             if scope.found.damage:
                 # It may have been read across a write, so it is read again with the writers held back.
                 with suppress(StoreError), backend.transaction(tenant):
                     scope = _Scope(scope.store)
+            if not is_counted:
+                scope.found.checked.clear()
             result.merge(scope.found)
             stale += [scope] if scope.stale_turns else []
     return result, stale

@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 from hitherto.api import Memory
 from hitherto.model.assertion import Assertion
+from hitherto.model.fact import SAME
 from hitherto.operations.table import Entity, Help, Relation, operation
+from hitherto.store.mistakes import Amended
 from hitherto.store.receipt import Receipt
 
 Id = Annotated[str, Help("The row's id, as the log shows it.")]
@@ -37,7 +39,11 @@ def add(
         entity, relation, value, names=names, at=at, until=until, through=through,
         source=source, evidence=evidence, confidence=confidence, seen=seen, planned=planned,
     )  # fmt: skip
-    return db.add([row])
+    receipt = db.add([row])
+    if relation.strip() != SAME or names or not value or receipt.refused:
+        return receipt
+    note = "As a plain value this links nothing. To make the two one entity, add it with names (--names)."
+    return Amended(**vars(receipt), notes=[note])
 
 
 @operation(writes=True, creates=True, admin=True)
@@ -105,5 +111,5 @@ def withdraw(db: Memory, id: Id) -> Receipt:
 
 @operation(writes=True)
 def restore(db: Memory, id: Id) -> Receipt:
-    """Undo a withdrawal."""
+    """Undo a withdrawal. To restore a backup, see `backup`."""
     return db.restore(id)

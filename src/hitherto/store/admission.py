@@ -77,7 +77,7 @@ class Admission:
         flags |= time_flags
         if at > self._latest_allowed and when is not None and not flags & e.PLANNED and self._is_ahead(at):
             raise InvalidInput(
-                f"at ({parse_instant(when)}) is in the future. Set planned if it is meant to be.",
+                f"at ({parse_instant(when)}) is in the future. Set planned (--planned) if it is meant to be.",
                 "future_start",
             )
         if seen is not None:

@@ -4,21 +4,22 @@ from difflib import SequenceMatcher
 
 from hitherto.errors import shown
 from hitherto.model.document import is_bookkeeping
+from hitherto.model.entry import ENTITY, FLAGS, NAMES, RELATION, VALUE
 from hitherto.model.keys import fold
-from hitherto.store.handle import Store
+from hitherto.store.handle import LATEST, Store
 from hitherto.text.tokenizer import tokens
 
 _CANDIDATES = 1000
 _WORDS = 4
 _LEAST_LIKENESS = 0.6
+_NAMING = ("label", "name", "alias")
 
 
 def unknown_names(store: Store, entity: str | None, relation: str | None) -> list[str]:
     hints = []
     known_entity = None if entity is None else fold(entity, "entity")
     if known_entity is not None and not store.log.has_entity(known_entity):
-        close = _closest(known_entity, _entities_like(store, known_entity))
-        hints.append(f"There is no entity {shown(known_entity)}.{_did_you_mean(close)}")
+        hints.append(f"There is no entity {shown(known_entity)}.{_entity_advice(store, known_entity)}")
         known_entity = None
     if relation is not None and (relation := fold(relation, "relation")) not in (
         relations := store.log.relations()
@@ -32,6 +33,24 @@ def unknown_names(store: Store, entity: str | None, relation: str | None) -> lis
             )
         hints.append(f"There is no relation {shown(relation)}.{advice}")
     return hints
+
+
+def _entity_advice(store: Store, name: str) -> str:
+    words = tokens(name)
+    entries = store.log.with_words(words[:_WORDS], LATEST, _CANDIDATES) if words else []
+    close = _closest(name, _entities_like(store, name))
+    labelled = {entry[ENTITY]: entry[VALUE] for entry in entries if entry[RELATION] in _NAMING}
+    whole = {entity: label for entity, label in labelled.items() if tokens(label) == words}
+    if meant := whole or ({} if close else labelled):
+        ids = [f"{shown(entity, 200)} ({shown(meant[entity])})" for entity in sorted(meant)[:3]]
+        return f" Did you mean {' or '.join(ids)}?"
+    plain = [entry for entry in entries if entry[VALUE] == name and not entry[FLAGS] & NAMES]
+    if not plain or is_bookkeeping(plain[0][RELATION]):
+        return _did_you_mean(close)
+    return (
+        f"{_did_you_mean(close)} It is a plain value of {shown(plain[0][RELATION])}; "
+        "filed with names (--names, or @ in a template), it would be an entity."
+    )
 
 
 def _entities_like(store: Store, entity: str) -> list[str]:
