@@ -28,3 +28,10 @@ def test_the_tools_give_the_answers_that_python_gives(clock, as_known):
         hits = db.recall("office", as_known=as_known).hits
         assert agent.texts("recall", query="office", as_known=as_known) == [hit.text for hit in hits]
         assert len(hits) == (1 if as_known else 2)
+
+
+@pytest.mark.parametrize("entity", ["x" * 300, "-"], ids=["long", "dash"])
+def test_history_takes_any_name_that_an_entity_can_have(entity):
+    with hitherto.open(":memory:", embedder=False) as db, in_process(db) as agent:
+        db.add([edge(entity, "ceo", "ada")])
+        assert agent.texts("history", entity=entity) == [f"{entity} ceo: ada"]

@@ -1,12 +1,14 @@
 """The tools that read."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 
 from pydantic import Field
 
 from hitherto.api.core import store_of
 from hitherto.backends.base import Direction
+from hitherto.errors import InvalidInput
 from hitherto.mcp import items
 from hitherto.mcp.pages import Item, Page, PageArguments, fill, first_of
 from hitherto.mcp.place import Place
@@ -134,8 +136,10 @@ def history(place: Place, asked: HistoryArguments) -> Page:
             for row in rows
             if not is_bookkeeping(row.relation)
         ]
-        notes = db.notes(asked.entity, asked.relation, as_known=known, history=True)
-        listed += [(note.at, partial(items.of_note, note, common=common)) for note in notes]
+        # An entity's name may be one that no note's subject can have.
+        with suppress(InvalidInput):
+            notes = db.notes(asked.entity, asked.relation, as_known=known, history=True)
+            listed += [(note.at, partial(items.of_note, note, common=common)) for note in notes]
     listed.sort(key=lambda dated: dated[0].micros)
     page = Page(items=[], truncated=False, as_known=str(known))
     if not listed:
