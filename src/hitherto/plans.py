@@ -289,18 +289,22 @@ class Whether:
 
 @dataclass(frozen=True)
 class About:
-    """Every fact that touches an entity, or those that held in a period."""
+    """Every fact that touches an entity, or those that held in a period, or that join it to an `other`."""
 
     entity: str
     period: Period | None = None
+    _: KW_ONLY
+    other: str | None = None
 
     def __post_init__(self) -> None:
         _check_text(entity=self.entity)
+        _check_optional_text(other=self.other)
         if not isinstance(self.period, Period | None):
             raise InvalidInput(f"period must be a Period, not {shown(self.period)}.", "bad_plan")
 
     def __str__(self) -> str:
-        return f"all about {self.entity}" + (f", during {self.period}" if self.period else "")
+        whom = f"between {self.entity} and {self.other}" if self.other else f"about {self.entity}"
+        return f"all {whom}" + (f", during {self.period}" if self.period else "")
 
 
 PairPlan: TypeAlias = Choice | When | HowLong

@@ -100,11 +100,13 @@ def _no_pair(plan: PairPlan) -> Finding[Row]:
 
 
 def _about(plan: About, reads: Reads[Row]) -> Finding[Row]:
-    spans = spans_of(reads.touch(plan.entity), "out")
+    touching = reads.touch(plan.entity)
+    spans = spans_of([row for row in touching if plan.other in (None, row.entity, row.value)], "out")
     if plan.period and (placed := place(plan.period, reads)):
         spans = overlapping(spans, placed.windows)
     if not spans:
-        return _nothing(f"Nothing is known of {shown(plan.entity)}{' then' if plan.period else ''}.")
+        whom = " with ".join(map(shown, filter(None, (plan.entity, plan.other))))
+        return _nothing(f"Nothing is known of {whom}{' then' if plan.period else ''}.")
     rows = [span.row for span in spans]
     return Finding(list(dict.fromkeys(f"{row.entity} {row.relation} {row.value}" for row in rows)), rows)
 

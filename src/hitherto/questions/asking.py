@@ -103,15 +103,19 @@ def _reply(question: str, parses: list[Parse], reason: str, reads: StoredReads, 
         warnings.append(f"It may also be about {', '.join(_subjects(others, names))}, which gives no answer.")
     reply = answered(question, found, names, warnings, parse.steps, parse.rows)
     values = _years(reply.values) if parse.draft.in_years else reply.values
-    if isinstance(plan := found.plan, plans.When) and (plan.pick, plan.edge) == ("last", "start") and values:
-        reply = replace(reply, note=reply.note or _end_of_term(found.intervals))
+    if isinstance(plan := found.plan, plans.When) and values:
+        whole = (plan.pick, plan.edge) == ("each", None) and len(found.intervals) == 1
+        # A birth has no end that is worth a note.
+        lasting = whole and (end := found.intervals[0].through) and str(end) != found.values[0]
+        if lasting or (plan.pick, plan.edge) == ("last", "start"):
+            reply = replace(reply, note=reply.note or _end_of_term(found.intervals))
     if parse.draft.denial:
         values, reply = ["no"], replace(reply, note="It was denied.")
     return replace(reply, values=values, readings=_readings([telling[0], *others], names) if others else [])
 
 
 def _end_of_term(rows: Sequence[Row]) -> str:
-    """Who asks when the last term began may be after the whole of it."""
+    """Who asks when a term began may be after the whole of it."""
     ends = [row.through for row in rows if row.through is not None]
     return f"That term ran through {max(ends)}." if len(ends) == len(rows) else "That term has no known end."
 
@@ -201,7 +205,7 @@ def _labelled(part: _Part, names: Names) -> _Part:
     changes = {}
     for field in fields(part):
         given = getattr(part, field.name)
-        if field.name in ("entity", "relation", "value") and given:
+        if field.name in ("entity", "relation", "value", "other") and given:
             changes[field.name] = (names.label(given) or "").strip() or given
         elif field.name in ("anchor", "of"):
             changes[field.name] = _labelled(given, names)

@@ -8,6 +8,7 @@ from hitherto.questions.english import thesaurus
 from hitherto.questions.english.frames import Clause
 from hitherto.questions.english.likeness import Likener
 from hitherto.questions.english.mentions import Candidate, Mention
+from hitherto.questions.english.names import Side
 from hitherto.questions.english.relations import KIN, KIND, LISTED, SYNONYM, Match, Relations, mood_of
 from hitherto.questions.english.words import POSSESSIVE, Word, name_words, stem
 from hitherto.questions.reads import Direction
@@ -65,11 +66,15 @@ class ClauseReader:
                 score += 0.1 * match.strength if light else 0.5 * (match.strength - 1)
                 heads.append(match.head)
                 last = match.head in self.relations.wordings[relation][-1].content[-1:]
+                # A role is a job_title sooner than an office_location.
+                noun = not self.relations.wordings[relation][-1].is_verb
+                if kind and noun and match.strength == SYNONYM and not last:
+                    score -= 0.06 * self.relations.unsaid(relation, [match.head], [word.text])
                 weight = match.strength - 0.3 * (kind or light) + 0.06 * last
                 best = max(best, (weight, word, match), key=lambda b: b[0])
                 if match.guessed:
                     warnings.append(f"{word.text!r} was taken to mean {self.called(relation)!r}.")
-            elif light:
+            elif light or (key, stem(clause.after(word))) in thesaurus.COMPOUNDS:
                 continue
             elif self.relations.is_kind(word.text, relation):
                 score += 0.5 * (KIND - 1)
@@ -86,7 +91,16 @@ class ClauseReader:
         # A deputy mayor is not the mayor.
         if best[1] and stem(best[1].text) not in thesaurus.LIGHT and not clause.is_verb(best[1]):
             torn = torn or any(clause.after(word) == best[1].text for word in unread)
-        score -= 0.14 * self.relations.unsaid(relation, heads)
+        unsaid = self.relations.unsaid(relation, heads, [word.text for word in clause.content])
+        score -= 0.14 * unsaid
+        wording = self.relations.wordings[relation][-1]
+        partly = heads and unsaid > 0.6 and not wording.is_verb and wording.content[-1] not in heads
+        if best[1] and partly and best[2].strength < KIN:
+            warnings.append(f"{best[1].text!r} was taken to mean {self.called(relation)!r}.")
+        # Where Ada lives is not who she lives_with.
+        score -= 0.45 * (
+            wording.preposition == "with" and clause.says({"where", "when"}) and "with" not in clause.texts
+        )
         if any(each.preposition in clause.texts for each in self.relations.wordings[relation]):
             score += 0.02
         return Fit(score, best[1], best[2], tuple(unread), tuple(warnings), torn)
@@ -242,10 +256,23 @@ class ClauseReader:
                 fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact
             )
         else:
-            shaky = fact.shaky or self._is_far_fetched(clause, fit, relation)
-            yield replace(
-                fact, direction=said or "out", score=fact.score - LACKING, stored=False, shaky=shaky
-            )
+            shaky = bool(fact.shaky or fit.unread) or self._is_far_fetched(clause, fit, relation)
+            doubts = fact.warnings + self._unlikely(entity, Side(relation, said or "out"))
+            fact = replace(fact, direction=said or "out", score=fact.score - LACKING, warnings=doubts)
+            yield replace(fact, stored=False, shaky=shaky)
+
+    def _unlikely(self, entity: str, side: Side) -> tuple[str, ...]:
+        """A player has no head_coach, though his club has: the question may have been misread."""
+        if any(self.names.has(entity, side.relation, end) for end in ("out", "in")) or self.names.is_like(
+            entity, side
+        ):
+            return ()
+        return (f"{self.called(side.relation)!r} may not be what was meant. {self.relations_of(entity)}",)
+
+    def relations_of(self, entity: str) -> str:
+        relations = list(dict.fromkeys(self.called(side.relation) for side in self.names.sides(entity)))
+        has = ", ".join(map(repr, relations[:12])) + (", …" if relations[12:] else ".")
+        return f"{self.called(entity)!r} has {has if relations else 'no facts.'}"
 
     def _is_far_fetched(self, clause: Clause, fit: Fit, relation: str) -> bool:
         """To say that nothing is known of a relation, the question must clearly have asked for it."""
@@ -340,7 +367,9 @@ class ClauseReader:
                 fact,
                 value=value or end.entity,
                 score=fact.score + end.score - LACKING * (value is None),
-                warnings=fact.warnings + end.warnings,
+                warnings=fact.warnings + end.warnings + self._unlikely(end.entity, Side(fact.relation, "in"))
+                if value is None and fact.direction != "both"
+                else fact.warnings + end.warnings,
                 stored=value is not None,
                 # Two names that a fact joins say much, even where the words say little.
                 shaky=fact.shaky if value is None else fit.torn or len(fit.unread) > 2,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from heapq import nlargest
-from typing import Any
+from typing import Any, cast
 
 from hitherto.plans import (
     About,
@@ -15,6 +15,7 @@ from hitherto.plans import (
     Held,
     HowMany,
     Plan,
+    Whether,
 )
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
@@ -24,6 +25,7 @@ from hitherto.questions.english.frames import Clause, Frame, Unreadable
 from hitherto.questions.english.mentions import CANDIDATES, Mention
 from hitherto.questions.english.planning import TIMES, Planner
 from hitherto.questions.english.relations import NEGATED, PLANNED
+from hitherto.questions.english.sorts import narrowed
 from hitherto.questions.english.words import Word, stem
 from hitherto.questions.reads import Direction
 
@@ -100,8 +102,9 @@ class Drafter:
             for fact in _best(self._reader.pairs(main, mention, wh=frame.wh, mood=PLANNED)):
                 if fact.stored and frame.wants == "what":
                     yield _draft(Ever(fact.entity, fact.relation, direction=fact.direction), frame, fact)
-        if not facts and frame.anchor and len(frame.anchor.mentions) == 1 and not frame.negated:
-            facts = list(self._shared(frame, mention, frame.anchor.mentions[0]))
+        lacking = not any(fact.stored and not fact.shaky for fact in facts)
+        if lacking and frame.anchor and len(frame.anchor.mentions) == 1 and not frame.negated:
+            facts += self._shared(frame, mention, frame.anchor.mentions[0])
         if frame.negated and not facts:
             raise Unreadable("No plan can ask for what is not so.")
         # "Who is the mayor?" asks who holds it, and "Who is Ada?" for all about her.
@@ -131,6 +134,7 @@ class Drafter:
     def _asks_for_all(self, frame: Frame) -> bool:
         main = frame.main
         bare = all(stem(word.text) in thesaurus.TELLING for word in main.content)
+        bare = bare and not (frame.wh == "who" and main.content)
         plain = frame.order in (None, "now") and frame.placing in (None, "during") and not frame.anchor
         return bare and plain and frame.wants == "what" and frame.wh != "where" and not frame.negated
 
@@ -153,7 +157,12 @@ class Drafter:
 
     def _of_two(self, frame: Frame) -> Iterator[Draft]:
         main = frame.main
-        if frame.wants not in ("what", "how many"):
+        jointly = main.says(english.PEERS | {"same"}) or (main.says({"with"}) and not self._names_a_tie(main))
+        if frame.wants == "whether" and jointly and (drafts := list(self._whether_peers(frame))):
+            yield from drafts
+        elif frame.wants in TIMES and main.says(english.PEERS):
+            raise Unreadable(f"No plan can ask {frame.wants} two facts held together.")
+        elif frame.wants not in ("what", "how many"):
             facts = list(self._reader.links(main, *main.mentions))
             if frame.wants != "whether":
                 facts += self._reader.presupposed(main, *main.mentions)
@@ -167,12 +176,43 @@ class Drafter:
                     yield replace(draft, denial=True, score=draft.score + 0.1)
         elif self._asks_for_peers(frame) and not frame.anchor:
             yield from self._peers_of(frame, main, *main.mentions)
+        elif (
+            frame.wants == "what" and not (frame.anchor or frame.order) and frame.placing in (None, "during")
+        ):
+            yield from self._between(frame, *main.mentions)
+
+    def _between(self, frame: Frame, one: Mention, other: Mention) -> Iterator[Draft]:
+        """ "What was Ada's role at Acme?" asks for the relation itself."""
+        main, period = frame.main, frame.moment.period if frame.moment else None
+        said = {stem(word.text) for word in main.content} - thesaurus.LIGHT
+        spoken = self._reader.spoken_of(main)
+        for named in list(self._reader.linked(one))[:5] if said and said <= thesaurus.TIES else ():
+            # Who has a job_title is being asked for that.
+            if not any(self._names.has(named.entity, relation, "out") for relation in spoken):
+                tied = {end for row in self._reads.touch(named.entity) for end in (row.entity, row.value)}
+                for far in self._reader.linked(other):
+                    if far.entity in tied - {named.entity}:
+                        plan = About(named.entity, period, other=far.entity)
+                        yield Draft(plan, named.score + far.score - 0.1, named.warnings + far.warnings)
+
+    def _whether_peers(self, frame: Frame) -> Iterator[Draft]:
+        """ "Did Ada work with Bo?" """
+        one, other = frame.main.mentions
+        for draft in self._peers_anywhere(frame, frame.main, one) if not frame.anchor else ():
+            plan = cast(During, draft.plan)
+            for named in self._reader.linked(other):
+                if self._names.has(named.entity, plan.relation, "out" if plan.direction == "in" else "in"):
+                    score, doubts = draft.score + named.score, draft.warnings + named.warnings
+                    yield replace(draft, plan=Whether(plan, named.entity), score=score, warnings=doubts)
 
     def _peers_of(self, frame: Frame, clause: Clause, one: Mention, other: Mention) -> Iterator[Draft]:
         links = self._reader.links(clause, one, other, directed=False)
         for fact in _best([*links, *self._reader.presupposed(clause, one, other)]):
             if fact.stored or "and" not in clause.texts:
-                yield from self._peers(frame, fact)
+                places = [each for each in (one, other) if clause.before(each) in ("at", "in", "on", "for")]
+                at_subject = any(each.entity == fact.entity for place in places for each in place.candidates)
+                person: Direction = "in" if at_subject else "out"
+                yield from self._peers(frame, fact, person if len(places) == 1 else None)
 
     def _in_an_event(self, frame: Frame) -> Iterator[Draft]:
         """ "Who was mayor in the flood?" """
@@ -228,8 +268,10 @@ class Drafter:
             anchors = nlargest(
                 CANDIDATES, self._anchorer.anchors(frame, frame.anchor, fact), key=lambda a: a.fact.score
             )
+        fact, sort = narrowed(self._reader, frame, fact)
         for each in anchors:
             plan, doubts = self._planner.plan(frame, fact, each.anchor)
+            doubts += sort.doubts(plan) if sort else ()
             yield _draft(plan, frame, replace(fact, warnings=fact.warnings + doubts), each.fact)
 
 

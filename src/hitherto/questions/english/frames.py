@@ -25,6 +25,17 @@ from hitherto.questions.english.words import (
 Wants = Literal["what", "when", "how long", "how many", "how often", "whether"]
 _UNITS = {unit + ending for unit in ("year", "month", "week", "day") for ending in ("", "s")}
 _BY_BOUND: dict[str, Placing] = {"start": "before", "begin": "before", "end": "after", "finish": "after"}
+_ADJECTIVES = english.FIRST | english.LAST | english.NOW | english.FORMER | english.PREVIOUS
+_SUCCESSION = {
+    "predecessor",
+    "successor",
+    "preceded",
+    "succeeded",
+    "replaced",
+    "followed",
+    "succeed",
+    "replace",
+}
 NAME, DATE = "<name>", "<date>"
 
 
@@ -94,7 +105,9 @@ class Clause:
             and not (word.text.endswith("ing") or english.is_plural(word.text))
         ):
             return False
-        earlier = [t for t in self.texts[: self.items.index(word)] if t not in english.FIRST | english.LAST]
+        earlier = [text for text in self.texts[: self.items.index(word)] if text not in _ADJECTIVES]
+        if earlier and (stem(earlier[-1]), stem(word.text)) in thesaurus.COMPOUNDS:
+            return False
         marked = bool(earlier) and earlier[-1] in english.DETERMINERS - {"that"} | {POSSESSIVE}
         return not (marked or self.is_kind(word) or english.root(word.text) != stem(word.text))
 
@@ -142,6 +155,8 @@ class Frame:
     plural: bool = False
     negated: bool = False
     nth: int = 1
+    # Whether it asks who took the anchor's place, and not who was there afterwards.
+    succession: bool = False
 
 
 def frame_of(items: Sequence[Item]) -> Frame:
@@ -181,6 +196,7 @@ def frame_of(items: Sequence[Item]) -> Frame:
         if len(places) > 1 or frame.order or wants != "what" or not main.says(set(english.ORDINALS)):
             raise Unreadable("A place in order, such as 'second', can only choose what is asked for.")
         frame.order, frame.nth = "first", places[0]
+    frame.succession = whole.says(_SUCCESSION)
     frame.negated = main.says(english.NEGATIONS)
     frame.plural = main.says({"all", "every", "list"}) or any(
         main.is_kind(word) and english.is_plural(word.text) for word in main.content
@@ -212,16 +228,7 @@ def _split(whole: Clause) -> tuple[Clause, Placing | None, Clause | None]:
     for at, text in enumerate(texts):
         if (placing := _placing(whole, at)) is None:
             continue
-        if text in (
-            "predecessor",
-            "successor",
-            "preceded",
-            "succeeded",
-            "replaced",
-            "followed",
-            "succeed",
-            "replace",
-        ):
+        if text in _SUCCESSION:
             return _succession(whole, at, placing)
         if texts[at + 1 : at + 2] == [DATE] or texts[at + 1 : at + 3] in (["to", DATE], ["the", DATE]):
             if placing == "during":

@@ -7,12 +7,13 @@ Words may be added to a name, or left out of it. If both happen, one word has ta
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import log
 from typing import NamedTuple
 
-from hitherto.questions.english.names import SLIGHT, Names, key_word
-from hitherto.questions.english.variants import are_variants, listed_variants, number_of
+from hitherto.questions.english.names import Names
+from hitherto.questions.english.spellings import SLIGHT, key_word
+from hitherto.questions.english.variants import PHRASES, are_variants, listed_variants, number_of
 from hitherto.questions.english.words import COMMA, GRAMMAR, POSSESSIVE, Word
 
 _TITLES = frozenset("mr mrs ms miss dr prof sir dame hon rt rev jr sr esq her his majesty".split())  # noqa: SIM905
@@ -60,6 +61,8 @@ def said_of(question: str, span: Sequence[Word], ordinary: Callable[[str], bool]
         beside = [each.text for each in span[max(place - 1, 0) : place + 2]]
         titled = place > 1 and span[place - 2].text in _TITLES
         joint = not _JOINTS.isdisjoint(beside) and not titled
+        # "The DPO of Acme" is not Acme.
+        joint = joint or (place == 0 and beside[1:] == ["of"])
         # As in O'Neill and Ya'akov.
         capital = text[0].isupper() or (place > 0 and question[word.start - 1] in "'-")
         # The "CEO" of "Acme Holdings CEO" belongs to the question.
@@ -84,8 +87,8 @@ class Likener:
             for entity in self._shortlist(said)
             if (like := self.compare(said, entity)) and like.is_enough
         }
-        for key in names.with_initials(letters) if (letters := _acronym(said)) else ():
-            found |= {entity: 0.75 for entity in names.bearers[key] if names.has_facts(entity)}
+        for key in names.spellings.with_initials(letters) if (letters := _acronym(said)) else ():
+            found |= {entity: 0.75 for entity in names.spellings.bearers[key] if names.has_facts(entity)}
         return found
 
     def among(self, said: Sequence[Said], entities: Iterable[str]) -> Iterator[tuple[str, Likeness]]:
@@ -100,7 +103,7 @@ class Likener:
     def nearest(self, said: Sequence[Said]) -> str | None:
         """What may be suggested for a name that is not known."""
         found = ((self.compare(said, entity), entity) for entity in self._shortlist(said))
-        near = [(like.quality, entity) for like, entity in found if like and like.said >= 0.4]
+        near = [(like.quality, entity) for like, entity in found if like and min(like[:2]) >= 0.4]
         return max(near)[1] if near else None
 
     def compare(self, said: Sequence[Said], entity: str) -> Likeness | None:
@@ -114,23 +117,24 @@ class Likener:
             *(one & other for one, other in combinations(holders.values(), 2)),
         )
         names, weights = self._names, Counter[str]()
-        keys = {key for key in keys if any(map(names.has_facts, names.bearers[key]))}
+        keys = {key for key in keys if any(map(names.has_facts, names.spellings.bearers[key]))}
         for word, having in holders.items():
             weights.update(dict.fromkeys(having & keys, self._weight(word)))  # type: ignore[arg-type]
         best = sorted(keys, key=lambda key: (-weights[key], len(key), key))[:_COMPARED]
-        return [entity for key in best for entity in names.bearers[key] if names.has_facts(entity)]
+        return [entity for key in best for entity in names.spellings.bearers[key] if names.has_facts(entity)]
 
     def _holding(self, word: str) -> set[str]:
         if word not in self._holders:
             names = self._names
-            akin = (other for other in names.opening_like(word) if are_variants(word, other))
-            forms = {word, *listed_variants(word), *akin}
-            self._holders[word] = set().union(*(names.with_word.get(form, ()) for form in forms))
+            akin = (other for other in names.spellings.opening_like(word) if are_variants(word, other))
+            forms = {word, *listed_variants(word), *akin, *PHRASES.get(word, ())[1:]}
+            forms.update(one for one, pair in PHRASES.items() if word == pair[1])
+            self._holders[word] = set().union(*(names.spellings.with_word(form) for form in forms))
         return self._holders[word]
 
     def _weight(self, word: str) -> float:
         names = self._names
-        rarity = 1 - log(1 + len(names.with_word.get(word, ()))) / log(20 + len(names.bearers))
+        rarity = 1 - log(1 + len(names.spellings.with_word(word))) / log(20 + len(names.spellings.bearers))
         return 0.2 if len(word) == 1 and word.isalpha() else min(0.8, max(0.25, rarity))
 
     def _aligned(self, said: Sequence[Said], key: str) -> Likeness | None:
@@ -142,8 +146,14 @@ class Likener:
                 ours = dict.fromkeys(range(at, at + len(form)), _ACRONYM) | ours
         extra = [each for place, each in enumerate(said) if place not in ours]
         missing = [word for place, word in enumerate(own) if place not in theirs]
-        if max(ours.values(), default=0) < _VARIANT or any(each.needed for each in extra):
+        if max(ours.values(), default=0) < _VARIANT:
             return None
+        # With all of a name around it, a word is part of that name: "the Ohio state Senate".
+        inner = range(min(ours) + 1, max(ours)) if not missing and len(own) > 2 else ()
+        for place, each in enumerate(said):
+            slight = place in inner and each.word.isalpha() and each.word not in _RANKS
+            if each.needed and place not in ours and not slight:
+                return None
         numbered = any(number_of(each.word) for each in extra) and any(map(number_of, missing))
         if numbered or not _RANKS.isdisjoint(missing):
             return None
@@ -171,6 +181,13 @@ def _matched(said: Sequence[Said], own: list[str]) -> tuple[dict[int, float], di
             for place, word in enumerate(own) if at not in ours else ():
                 if place not in theirs and same(each.word, word):
                     join(range(at, at + 1), range(place, place + 1), strength)
+    words = [each.word for each in said]
+    for at, word in enumerate(words):
+        for place in _places(PHRASES.get(word), own):
+            join(range(at, at + 1), range(place, place + 2), _VARIANT)
+    for place, word in enumerate(own):
+        for at in _places(PHRASES.get(word), words):
+            join(range(at, at + 2), range(place, place + 1), _VARIANT)
     if not ours:
         return ours, theirs
     initials = "".join(word[0] for word in own)
@@ -185,6 +202,10 @@ def _matched(said: Sequence[Said], own: list[str]) -> tuple[dict[int, float], di
             if spoken.startswith(word, at):
                 join(range(at, at + len(word)), range(place, place + 1), _ACRONYM if word[1:] else _INITIAL)
     return ours, theirs
+
+
+def _places(pair: tuple[str, str] | None, words: list[str]) -> list[int]:
+    return [place for place, each in enumerate(pairwise(words)) if each == pair] if pair else []
 
 
 def _initials(said: Sequence[Said]) -> str:

@@ -9,7 +9,8 @@ from typing import NamedTuple, TypeAlias
 from hitherto.plans import Period
 from hitherto.questions.english.likeness import Likener, Said, said_of
 from hitherto.questions.english.moments import Moment
-from hitherto.questions.english.names import SLIGHT, Names, key_word
+from hitherto.questions.english.names import Names
+from hitherto.questions.english.spellings import SLIGHT, key_word
 from hitherto.questions.english.thesaurus import HAPPENINGS
 from hitherto.questions.english.words import COMMA, GRAMMAR, POSSESSIVE, SELF, Word, relation_words, stem
 
@@ -75,7 +76,12 @@ class Cutter:
         keys = [key_word(word.text) for word in words]
         for first in range(len(words)):
             for end in range(first + 2, min(len(words), first + _LONGEST_NAME) + 1):
-                if any(map(self._names.has_facts, self._names.bearers.get(" ".join(keys[first:end]), ()))):
+                if any(
+                    map(
+                        self._names.has_facts,
+                        self._names.spellings.bearers.get(" ".join(keys[first:end]), ()),
+                    )
+                ):
                     yield words[first].start, words[end - 1].end
 
     def _is_within_a_name(self, span: list[Word]) -> bool:
@@ -120,7 +126,7 @@ class Cutter:
         """Whether the store has its own dates for these words, as it may for "Q3 2024"."""
         keys = [word.text for word in self._words if moment.start <= word.start < moment.end]
         keys = list(dropwhile(lambda key: key in GRAMMAR, keys))
-        bearers = self._names.bearers.get(" ".join(keys), ()) if len(keys) > 1 else ()
+        bearers = self._names.spellings.bearers.get(" ".join(keys), ()) if len(keys) > 1 else ()
         sides = (side for entity in bearers for side in self._names.sides(entity) if side.direction == "out")
         names = (name for side in sides for name in self._names.relation_names(side.relation))
         return any(stem(word) in HAPPENINGS for name in names for word in relation_words(name))
@@ -210,11 +216,11 @@ class Cutter:
         """The names that have this word, or one much like it."""
         key = key_word(word.text)
         if (key, respell) not in self._holders:
-            found = set(self._names.with_word.get(key, ()))
+            found = set(self._names.spellings.with_word(key))
             # A word that many names have is no slip, and a search of all words is slow.
             if respell and len(found) < 50 and (word.proper or not self._ordinary(key)):
-                for other in self._names.respellings(key):
-                    found.update(self._names.with_word[other])
+                for other in self._names.spellings.respellings(key):
+                    found.update(self._names.spellings.with_word(other))
             self._holders[key, respell] = found
         return self._holders[key, respell]
 
@@ -229,9 +235,9 @@ class Cutter:
         if all(word.text in GRAMMAR and not word.proper for word in span):
             return []
         names, key = self._names, " ".join(keys)
-        found = {entity: Candidate(entity, 0.94) for entity in names.short.get(key, ())}
+        found = {entity: Candidate(entity, 0.94) for entity in names.spellings.short.get(key, ())}
         text = self._question[span[0].start : span[-1].end]
-        for entity in names.bearers.get(key, ()):
+        for entity in names.spellings.bearers.get(key, ()):
             found[entity] = Candidate(entity, 1 if text in (entity, *names.other_names(entity)) else 0.98)
         # Thousands of names may share a word in small letters, and none of them is meant by it.
         vague = holders is not None and len(holders) > 20 * CANDIDATES and len(span) == 1
@@ -273,7 +279,7 @@ class Cutter:
     ) -> Iterator[Candidate]:
         said = set(keys) - SLIGHT
         needed = {key_word(word.text) for word in span if word.proper or word.text not in GRAMMAR} - SLIGHT
-        known = all(word in self._names.with_word for word in needed)
+        known = all(self._names.spellings.with_word(word) for word in needed)
         # Among names with capitals, words with none are seldom part of a name.
         doubt = 0.15 * (self._cased and not any(word.proper for word in span) and span[0].start > 0)
         for key in nsmallest(4 * CANDIDATES, holders, key=lambda key: (len(key), key)):
@@ -284,4 +290,6 @@ class Cutter:
                 continue
             share = min(1, len(said) / len(own))
             quality = 0.5 + 0.42 * share - 0.15 * slips - doubt
-            yield from (Candidate(entity, quality, slips > 0) for entity in self._names.bearers[key])
+            yield from (
+                Candidate(entity, quality, slips > 0) for entity in self._names.spellings.bearers[key]
+            )

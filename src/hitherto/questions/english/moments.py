@@ -24,6 +24,7 @@ class Moment:
 
 
 _YEAR = re.compile(r"(?<![\w-])(?:\d{4}-\d\d(?:-\d\d(?:T[\d:.]+(?:Z|[+-][\d:]+)?)?)?|\d{3,4})(?![\w-])")
+_SEASON = re.compile(r"(?<![\w/-])(\d{4})/(\d\d|\d{4})(?![\w/-])")
 _EDGE = re.compile(r"^(?:at )?(?:the )?(?:end|(start|beginning)) of\b", re.IGNORECASE)
 _PLACING: dict[str, Placing] = {
     "before": "before", "prior": "before", "after": "after", "since": "since", "from": "since",
@@ -50,6 +51,9 @@ def moments_of(question: str, now: Instant) -> list[Moment]:
     text = _ORDINAL.sub(lambda found: "_" * len(found[0]), question)
     phrases = find_times(text, now=now, prefer="future" if re.search(r"\bwill\b", text, re.I) else "past")
     moments = [moment for phrase in phrases if (moment := _moment(phrase))]
+    for found in _SEASON.finditer(text):
+        if (year := int(found[1])) in range(1, 9999) and str(year + 1).endswith(found[2]):
+            moments.append(Moment(*found.span(), Period(year, year + 1), approximate=True))
     for found in _YEAR.finditer(text):
         if not any(each.start <= found.start() < each.end for each in moments):
             try:

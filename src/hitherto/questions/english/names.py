@@ -4,20 +4,17 @@ Invariant: `refresh` sees every write and erasure, from any process, that was co
 The index only proposes: each answer is read from the store.
 """
 
-import re
+import gc
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
-from typing import NamedTuple, TypeVar
-
-from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from contextlib import contextmanager
+from typing import NamedTuple
 
 from hitherto.backends.base import Selection
 from hitherto.model.document import is_bookkeeping
-from hitherto.model.entry import AT, FLAGS, KNOWN, NAMES, Act, Entry, act_of
+from hitherto.model.entry import ACT, AT, FLAGS, KNOWN, NAMES, Act, Entry
 from hitherto.model.schema import TYPE, declared_relation, subject_for
-from hitherto.questions.english.variants import STEM_LETTERS, number_of
+from hitherto.questions.english.spellings import Spellings, keys_of, tally
 from hitherto.questions.english.words import name_words, relation_words
 from hitherto.questions.reads import Direction
 from hitherto.store.handle import Store
@@ -28,15 +25,8 @@ _LABELS, _ALIASES = {"label", "name"}, {"alias", "aliases", "aka", "nickname"}
 # A longer plain value is a sentence, and nobody asks for it by name.
 _VALUE_CHARACTERS = 80
 _SAMPLE = 40
-_QUALIFIER = re.compile(r" \(.*\)$|, .*")
-_SPELLINGS = {"limited": "ltd", "incorporated": "inc", "corporation": "corp", "saint": "st"}
-_SKIPPED_IN_ACRONYMS = {"of", "the", "and", "for", "in", "at", "de"}
-# They may be left out of a name, or added to it, and it is still the same name.
-SLIGHT = frozenset(
-    "the of and for in at to de a an fc afc cf sc ltd inc corp plc llc llp gmbh ag sa co".split()  # noqa: SIM905
-)
 _DECLARATION = subject_for("")
-_Item = TypeVar("_Item")
+_WITHDRAWN = int(Act.WITHDRAW)
 
 
 class Side(NamedTuple):
@@ -46,37 +36,17 @@ class Side(NamedTuple):
     direction: Direction
 
 
-def key_word(word: str) -> str:
-    return _SPELLINGS.get(word, word)
-
-
-def _key(name: str) -> str:
-    return " ".join([_SPELLINGS.get(word, word) for word in name_words(name)])
-
-
-def _keys(name: str) -> set[str]:
-    return {_key(name), _key(_QUALIFIER.sub("", name))}
-
-
 class Names:
     def __init__(self) -> None:
         self._state: tuple[int, int] | None = None
         self._position = 0
-        # A name's words, joined, lead to those who bear it, once for each row that says so.
-        self.bearers: dict[str, list[str]] = {}
-        # The same for names less their qualifiers: "Mercury" for "Mercury (planet)".
-        self.short: dict[str, list[str]] = {}
-        self.with_word: dict[str, list[str]] = {}
-        self._by_initials: dict[str, list[str]] = {}
-        self._initialled = 0
-        self._by_length: dict[int, list[str]] = defaultdict(list)
-        self._by_opening: dict[str, list[str]] = {}
+        self.spellings = Spellings()
         # Each entity's sides are the bits of one number, since there may be millions of entities.
         self._bits: dict[str, int] = {}
         self._bit_of: dict[str, int] = {}
         self.relations: list[str] = []
         self.edges: set[str] = set()
-        self.samples: dict[Side, list[str]] = defaultdict(list)
+        self.samples: dict[tuple[str, Direction], list[str]] = defaultdict(list)
         self.first_known: dict[str, int] = {}
         self._labels: dict[str, list[tuple[bool, int, str]]] = {}
         self._links: dict[str, list[str]] = {}
@@ -93,9 +63,10 @@ class Names:
             return self
         if self._state and (self._state[1] != state.erasures or state.stamp < self._state[0]):
             return Names().refresh(store)
-        while page := store.log.page(Selection(), state.stamp, self._position, _PAGE):
-            for self._position, entry in page:
-                self._take(entry)
+        with _no_collection():
+            while page := store.log.page(Selection(), state.stamp, self._position, _PAGE):
+                for self._position, entry in page:
+                    self._take(entry)
         self._state = state.stamp, state.erasures
         return self
 
@@ -144,30 +115,16 @@ class Names:
 
     def keys_of(self, entity: str) -> list[str]:
         """The words of each of its names, with and without a qualifier."""
-        return sorted(set().union(*map(_keys, (entity, *self.other_names(entity)))))
-
-    def opening_like(self, word: str) -> list[str]:
-        """The words of names that open with the same few letters."""
-        return self._by_opening.get(word[:STEM_LETTERS], [])
+        return sorted(set().union(*map(keys_of, (entity, *self.other_names(entity)))))
 
     def relation_names(self, relation: str) -> list[str]:
         return [relation, *self.other_names(relation), *self.other_names(subject_for(relation))]
 
-    def respellings(self, word: str) -> Iterator[str]:
-        """The words of names that a slip of the finger would turn into this one."""
-        slips = 0 if len(word) < 4 or not word.isalpha() else 1 if len(word) < 8 else 2
-        for length in range(len(word) - slips, len(word) + slips + 1) if slips else ():
-            near = process.extract(word, self._by_length[length], scorer=OSA.distance, score_cutoff=slips)
-            yield from (other for other, _, _ in near if other != word)
-
-    def with_initials(self, letters: str) -> list[str]:
-        """The names that an acronym may stand for. They are indexed when the first is asked for."""
-        for key in islice(self.bearers, self._initialled, None):
-            if len(words := [word for word in key.split() if word not in _SKIPPED_IN_ACRONYMS]) > 2:
-                last = (words[-1][1:] and number_of(words[-1])) or words[-1][0]
-                self._by_initials.setdefault("".join(word[0] for word in words[:-1]) + last, []).append(key)
-        self._initialled = len(self.bearers)
-        return self._by_initials.get(letters, [])
+    def is_like(self, entity: str, side: Side) -> bool:
+        """Whether it has much in common with those on that side, or too few facts to tell."""
+        own = self.bits(entity) & ~self.naming_bits
+        shared = ((self.bits(each) & own).bit_count() for each in self.samples[side])
+        return 2 * max(shared, default=0) >= own.bit_count()
 
     def kind_words(self, side: Side) -> set[str]:
         """The words that many names on one side share, such as "university"."""
@@ -179,7 +136,7 @@ class Names:
         entity, relation, value = entry[:3]
         if not value or is_bookkeeping(relation):
             return
-        edge, undone = entry[FLAGS] & NAMES, act_of(entry) == Act.WITHDRAW
+        edge, undone = entry[FLAGS] & NAMES, entry[FLAGS] >> ACT == _WITHDRAWN
         if relation not in self._naming:
             self._naming[relation] = _naming(relation)
         naming = self._naming[relation]
@@ -190,8 +147,8 @@ class Names:
         self._meet(entity, entry)
         if relation == _SAME:
             self._meet(value, entry)
-            _tally(self._links, entity, value, undone)
-            _tally(self._links, value, entity, undone)
+            tally(self._links, entity, value, undone)
+            tally(self._links, value, entity, undone)
             return
         self._note(entity, relation, "out")
         if edge:
@@ -202,15 +159,15 @@ class Names:
 
     def _take_name(self, entry: Entry, is_label: bool, undone: bool) -> None:
         entity, _, name = entry[:3]
-        _tally(self._labels, entity, (is_label, entry[AT], name), undone)
+        tally(self._labels, entity, (is_label, entry[AT], name), undone)
         self.version += declared_relation(entity) in self._bit_of
         if not entity.startswith(_DECLARATION):
-            self._index(entity, name, undone)
+            self.spellings.note(entity, name, undone=undone)
 
     def _meet(self, entity: str, entry: Entry) -> None:
         if entity not in self.first_known:
             self.first_known[entity] = entry[KNOWN]
-            self._index(entity, entity, undone=False)
+            self.spellings.note(entity, entity)
 
     def _note(self, entity: str, relation: str, direction: Direction) -> None:
         if relation not in self._bit_of:
@@ -221,22 +178,21 @@ class Names:
         bit, bits = self._bit_of[relation] << (direction == "in"), self._bits.get(entity, 0)
         if not bits & bit:
             self._bits[entity] = bits | bit
-            if len(sample := self.samples[Side(relation, direction)]) < _SAMPLE:
+            if len(sample := self.samples[relation, direction]) < _SAMPLE:
                 sample.append(entity)
                 self.version += 1
 
-    def _index(self, entity: str, name: str, undone: bool) -> None:
-        if not (key := _key(name)):
-            return
-        if key not in self.bearers:
-            for word in set(key.split()):
-                if word not in self.with_word and word.isalpha():
-                    self._by_length[len(word)].append(word)
-                    self._by_opening.setdefault(word[:STEM_LETTERS], []).append(word)
-                self.with_word.setdefault(word, []).append(key)
-        _tally(self.bearers, key, entity, undone)
-        if ("(" in name or "," in name) and (short := _key(_QUALIFIER.sub("", name))) not in ("", key):
-            _tally(self.short, short, entity, undone)
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """The index has no cycles, and the search for them would take a third of the time to build it."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _naming(relation: str) -> str:
@@ -258,11 +214,3 @@ def _naming(relation: str) -> str:
     }
     other = set(words[:-1]) <= {"skos", "alt", "alternate", "former", "previous", "trading", "short", "other"}
     return "label" if plain and words[-1] in _LABELS else "alias" if plain or other else ""
-
-
-def _tally(lists: dict[str, list[_Item]], key: str, item: _Item, undone: bool) -> None:
-    items = lists.setdefault(key, [])
-    if not undone:
-        items.append(item)
-    elif item in items:
-        items.remove(item)

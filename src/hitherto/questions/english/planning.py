@@ -111,7 +111,7 @@ class Planner:
             every = not nearest and (frame.plural or frame.wants != "what")
             plain = (Before if placing == "before" else After)(anchor=anchor, every=every, **pair)
             if isinstance(anchor, Held) and anchor.relation == pair["relation"]:
-                return plain
+                return self._successors(plain) if frame.succession else plain
         elif isinstance(anchor, Period) and str(anchor.start) == str(anchor.through):
             start = parse_instant(anchor.start)
             plain = At(as_of=start, **pair)
@@ -129,6 +129,22 @@ class Planner:
         )
         # The simpler plan is the easier to check, so it stands where the two agree.
         return plain if self._reads.answer(plain).values == self._reads.answer(exact).values else exact
+
+    def _successors(self, plain: Before | After) -> Choice:
+        """On a board, those who merely stayed on did not replace the one who left."""
+        exact = replace(plain, edge="start" if isinstance(plain, After) else "end")
+        found, narrow = self._reads.answer(plain), self._reads.answer(exact).values
+        others = [row for row in found.intervals if row.entity not in narrow and row.value not in narrow]
+        # Terms that are dated by the year may share the year of the handover.
+        if isinstance(plain, After):
+            stayed = all(term.through and row.at < term.through for row in others for term in found.anchors)
+        else:
+            stayed = all(
+                row.until is None or row.until.micros > period_end(term.at)
+                for row in others
+                for term in found.anchors
+            )
+        return exact if narrow and others and stayed else plain
 
     def _unanchored(self, frame: Frame, pair: dict[str, Any], edge: str | None) -> Choice:
         today = Period(Instant(self._reads.now.micros))

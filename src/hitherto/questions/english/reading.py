@@ -1,5 +1,6 @@
 """The search for a question's best readings, over its cuts and the names that lead to other names."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -23,6 +24,8 @@ from hitherto.questions.stored import StoredReads
 # Readings that score within this of the best are its rivals.
 MARGIN = 0.09
 UNKNOWN = "The store knows no"
+# The small words before a name's first capital.
+_LEAD = re.compile(r"^(?:[a-z]+ )+(?=[A-Z])")
 _STEPS = 2
 _MOST_WORDS = 50
 
@@ -58,6 +61,7 @@ def parses_of(question: str, relations: Relations, reads: StoredReads) -> tuple[
         found.sort(key=lambda parse: (-round(parse.draft.score, 6), str(parse.draft.plan)))
         if found and _is_plain(found[0].draft):
             break
+    reason = reason or "No plan fits its words."
     return [each for each in found if each.draft.score >= found[0].draft.score - MARGIN], reason
 
 
@@ -100,19 +104,24 @@ class _Search:
 
     def _why(self, clause: Clause, why: str) -> str:
         for mention in clause.mentions:
-            if not mention.candidates:
+            # Known names with small words between them are no unknown name.
+            capitals = [each.word for each in mention.said if each.capital]
+            known = all(map(self._reader.names.spellings.with_word, capitals))
+            if not mention.candidates and not (known and len(capitals) < len(mention.said)):
                 near = self._reader.likener.nearest(mention.said)
                 hint = f" The nearest is {self._reader.called(near)!r}." if near else ""
-                return f"{UNKNOWN} {mention.text!r}.{hint}"
+                return f"{UNKNOWN} {_LEAD.sub('', mention.text)!r}.{hint}"
         strange = [
             word
             for word in clause.content
             if word.proper and not self._reader.relations.is_ordinary(word.text)
         ]
-        capitals = [
+        if not all(each.candidates for each in clause.mentions):
+            return ""
+        partial = [
             each for each in clause.mentions if each.text[:1].isupper() and each.candidates[0].quality < 0.9
         ]
-        parts: list[Word | Mention] = [*strange, *capitals]
+        parts: list[Word | Mention] = [*strange, *partial]
         for part in parts:
             run = [e for e in parts if e.start - 1 <= part.end and part.start - 1 <= e.end]
             if part in strange or len(run) > 1:
@@ -120,14 +129,7 @@ class _Search:
                 return f"{UNKNOWN} {name!r}."
         if why or not clause.mentions:
             return why
-        entity = clause.mentions[0].candidates[0].entity
-        relations = list(
-            dict.fromkeys(self._reader.called(side.relation) for side in self._reader.names.sides(entity))
-        )
-        has = ", ".join(map(repr, relations[:12])) + (", …" if relations[12:] else ".")
-        return (
-            f"No plan fits its words. {self._reader.called(entity)!r} has {has if relations else 'no facts.'}"
-        )
+        return f"No plan fits its words. {self._reader.relations_of(clause.mentions[0].candidates[0].entity)}"
 
     def _stepped(self, cut: Cut) -> Iterator[tuple[Cut, PairPlan, tuple[Row, ...], tuple[str, ...], bool]]:
         """The cut with "Ada's manager" or "the manager of Ada" replaced by who that is."""
@@ -170,7 +172,10 @@ class _Search:
                     ):
                         rows = tuple(row for row in found.intervals if value in (row.entity, row.value))
                         beside = whole.items[max(first - 1, 0) : first] + whole.items[end : end + 1]
-                        joined = any(item in whole.content for item in beside)
+                        joined = any(item in whole.content for item in beside) or (
+                            rest.before(who) in english.BE
+                            and fact.relation not in self._reader.spoken_of(rest)
+                        )
                         shorter = Cut(cut.rank, cut.score + fact.score + 0.15, items)
                         yield shorter, cast(PairPlan, found.plan), rows, fact.warnings, joined
 

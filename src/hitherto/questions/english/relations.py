@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -26,7 +26,7 @@ from hitherto.questions.english.words import (
 NEGATED, PLANNED = "not:", "plan:"
 # How conversations mark what was denied, intended or only heard.
 _MOOD = re.compile(r"(hearsay:)?(plan:)?(not:)?")
-OWN, KIN, SYNONYM, LISTED, KIND = 1.0, 0.95, 0.8, 0.79, 0.5
+OWN, KIN, SYNONYM, LISTED, LOOSE, KIND = 1.0, 0.95, 0.8, 0.79, 0.6, 0.5
 _PLURAL = re.compile(r"(ers|ors|ees|ss|us|ies)$")
 _VERB_IN_IES = re.compile(r"(plies|fies|pies|rries|udies|relies)$")
 _LEAST_LIKENESS = 0.5
@@ -77,7 +77,17 @@ def _wording(name: str) -> Wording:
     passive = preposition == "by" or (
         bool(preposition) and is_past(content[0]) and (words[0] in BE or all(s.second for s in senses))
     )
+    if len(content) > 1 and stem(first) in thesaurus.BEARERS and stem(content[-1]) not in thesaurus.COUNTS:
+        content = content[1:]
     return Wording(content, preposition, (verb or bool(preposition)) and not passive, verb)
+
+
+def _wordings(names: list[str]) -> list[Wording]:
+    """A long title is also known by its initials. The name that is preferred comes last."""
+    wordings = list(map(_wording, names))
+    titles = [each for each in wordings if len(each.content) > 2 and not each.is_verb]
+    initials = [replace(each, content=("".join(word[0] for word in each.content),)) for each in titles]
+    return [*(each for each in initials if each.content[0] not in GRAMMAR), *wordings]
 
 
 class Relations:
@@ -87,7 +97,7 @@ class Relations:
         self, names: Names, asked: Callable[[str], Iterable[str]], embedder: Embedder | None
     ) -> None:
         self.names, self.version, self._embedder = names, names.version, embedder
-        self.wordings = {r: list(map(_wording, names.relation_names(r))) for r in names.relations}
+        self.wordings = {r: _wordings(names.relation_names(r)) for r in names.relations}
         self._by_stem: dict[str, dict[str, Match]] = {}
         self._kinds: dict[Side, set[str]] = {}
         self._guesses: dict[str, dict[str, Match]] = {}
@@ -96,22 +106,27 @@ class Relations:
             for wording in wordings:
                 self._enter(relation, wording)
             for phrase in asked(relation.removeprefix(mood_of(relation))):
-                words = [word for word in relation_words(phrase) if word not in GRAMMAR]
+                words = [stem(word) for word in relation_words(phrase) if word not in GRAMMAR]
                 for word in words:
-                    self._offer(stem(word), relation, Match(LISTED if len(words) == 1 else KIND))
+                    if not any(
+                        frozenset((word, stem(own))) in thesaurus.CONTRASTS for own in wordings[0].content
+                    ):
+                        self._offer(word, relation, Match(LISTED if len(words) == 1 else KIND))
 
     def _enter(self, relation: str, wording: Wording) -> None:
+        # The "chief" of chief_financial_officer is no CEO. Its initials have the right synonyms.
+        titled = len(wording.content) > 2 and "".join(w[0] for w in wording.content) in thesaurus.TITLES
         for word in wording.content:
             own, acts = stem(word), wording.subject_acts
             self._offer(own, relation, Match(OWN, word, acts))
             self._offer(root(word), relation, Match(KIN, word, acts))
-            for sense in thesaurus.SENSES.get(own, ()):
+            for sense in () if titled else thesaurus.SENSES.get(own, ()):
                 for other, second in thesaurus.LINES[sense.line]:
                     if frozenset((own, other)) not in thesaurus.CONTRASTS:
                         converse = second != sense.second
-                        self._offer(
-                            other, relation, Match(SYNONYM, word, acts != converse, converse=converse)
-                        )
+                        strength = LOOSE if sense.loose else SYNONYM
+                        match = Match(strength, word, acts != converse, sense.loose, converse)
+                        self._offer(other, relation, match)
 
     def _offer(self, key: str, relation: str, match: Match) -> None:
         matches = self._by_stem.setdefault(key, {})
@@ -188,10 +203,16 @@ class Relations:
                 return True
         return False
 
-    def unsaid(self, relation: str, heads: Sequence[str]) -> float:
+    def unsaid(self, relation: str, heads: Sequence[str], said: Sequence[str] = ()) -> float:
         """The share of the relation's name that the question has no word for."""
+        # "Role" says all of job_title.
+        senses = {sense for word in said for sense in thesaurus.SENSES.get(stem(word), ())}
         return min(
-            sum(word not in heads for word in wording.content) / (len(wording.content) or 1)
+            sum(
+                w not in heads and senses.isdisjoint(thesaurus.SENSES.get(stem(w), ()))
+                for w in wording.content
+            )
+            / (len(wording.content) or 1)
             for wording in self.wordings[relation]
         )
 

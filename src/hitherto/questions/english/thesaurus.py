@@ -1,7 +1,8 @@
 """Everyday English words that mean the same tie between two things. No graph's relations are named here.
 
 The words before a bar are said of one end, and those after it of the other: who works, is an employee;
-who employs, is an employer. A line that starts with = is mutual.
+who employs, is an employer. A line that starts with = is mutual. One that starts with ~ holds only in
+some walks of life, so it is read with a warning.
 """
 
 from typing import NamedTuple
@@ -46,7 +47,7 @@ cfo finance financial |
 cto technology technical |
 coo operating operations |
 chair chairman chairwoman chairperson preside |
-director direct board |
+director direct board directorship |
 secretary |
 president |
 treasurer |
@@ -81,9 +82,21 @@ depend rely need require | dependency prerequisite
 run deploy | host server machine
 | memory ram
 like love enjoy prefer fan |
+know | skill expertise
+| stadium ground venue arena
+| league division competition
+member belong join leave | department unit
+~ work | department unit
+~ | department team
+~ manage manager coach |
+~ play compete |
+~ officer director |
+~ officer secretary |
 """
-# Words of one line that are not each other's synonyms.
-_CONTRASTS = "father mother, dad mother, father mum, father mom, son daughter, brother sister, wife husband"
+# Words that are listed together, but are not each other's synonyms.
+_CONTRASTS = """
+father mother, dad mother, father mum, father mom, son daughter, brother sister, wife husband, like dislike
+"""
 
 
 def _stems(words: str) -> frozenset[str]:
@@ -94,15 +107,16 @@ class Sense(NamedTuple):
     line: int
     # Which side of the bar the word is on.
     second: bool
+    loose: bool
 
 
 def _senses() -> tuple[dict[str, list[Sense]], frozenset[str]]:
     senses: dict[str, list[Sense]] = {}
     mutual: set[str] = set()
     for number, line in enumerate(_SENSES.strip().splitlines()):
-        for side, words in enumerate(line.lstrip("=").split("|")):
+        for side, words in enumerate(line.lstrip("=~").split("|")):
             for each in _stems(words):
-                senses.setdefault(each, []).append(Sense(number, bool(side)))
+                senses.setdefault(each, []).append(Sense(number, bool(side), line.startswith("~")))
         if line.startswith("="):
             mutual |= _stems(line[1:])
     return senses, frozenset(mutual)
@@ -124,7 +138,10 @@ STARTS = _stems("""
     create make build found establish elect appoint hire sign graduate come arrive enter take publish
     release launch write nominate promote switch change transfer assume invest upgrade downgrade
 """)
-ENDS = _stems("end stop leave quit resign retire divorce finish cease depart exit expire sell divest step")
+ENDS = _stems("""
+    end stop leave quit resign retire divorce finish cease depart exit expire sell divest step fire sack
+    dismiss terminate oust
+""")
 # They may hint at a relation, but a question means the same without them.
 LIGHT = (STARTS | ENDS) - _stems("""
     win awarded marry wed move relocate buy acquire purchase create make build found establish hire graduate
@@ -132,7 +149,7 @@ LIGHT = (STARTS | ENDS) - _stems("""
 """) | _stems("""
     person individual man woman name call hold go stay remain spend life career place serve happen occur
     use involve associate known tenure term stint spell down away over record believe think act keep
-    mark occupy
+    mark occupy season sit
 """)
 # Nouns for the kind of thing that is wanted, which narrow nothing.
 KINDS = _stems("""
@@ -140,9 +157,17 @@ KINDS = _stems("""
     politician official player team club employer university school work item product account customer
     host server machine service
 """)
+# The first word of each pair adds nothing to the second.
+COMPOUNDS = frozenset((stem(one), stem(other)) for one, other in (("direct", "report"), ("line", "manager")))
+# A medal is one sort of prize, but these are said of any sort.
+BROAD = KINDS | _stems("award prize honour accolade role position post office title job game match side")
+# They say only whose it is, as in company_status.
+BEARERS = _stems("company firm business organisation organization entity person item")
+TITLES = frozenset({"ceo", "cfo", "cto", "coo"})
 COUNTS = _stems("count number num total quantity qty size")
 MOVES = _stems("move go transfer switch relocate")
-CHANGES = _stems("change switch")
+CHANGES = _stems("change switch move relocate")
+TIES = ROLES | _stems("connect connection relate relation relationship link tie")
 TELLING = _stems("fact describe happen known record information detail")
 GENERAL = _stems("animal family child kid sibling food drink health car vehicle")
 # Nouns for what a person has, so that the person is the subject.

@@ -17,8 +17,16 @@ william bill billy, britain british uk, china chinese, cyprus cypriot, denmark d
 france french, greece greek, ireland irish, netherlands dutch, norway norwegian, poland polish,
 portugal portuguese, spain spanish, switzerland swiss, wales welsh, monarch king, monarch queen,
 monarch sovereign, centre center, university univ uni, department dept, international intl, company co,
-brothers bros, mount mt
+brothers bros, mount mt, judge justice, chair chairman chairwoman, assn association
 """
+# One word for two.
+PHRASES = {
+    **dict.fromkeys(("american", "america", "us", "usa"), ("united", "states")),
+    **dict.fromkeys(("british", "britain", "uk"), ("united", "kingdom")),
+    "premier": ("prime", "minister"),
+    "senator": ("member", "senate"),
+    "mp": ("member", "parliament"),
+}
 _CARDINALS = "one two three four five six seven eight nine ten eleven twelve"
 _ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii"

@@ -48,9 +48,9 @@ UNSUPPORTED = _set("""
     penultimate twice both either or longer shorter older younger if should
 """)
 _FILLERS = _set("""
-    and so then there ever also just please tell show list give find you know remember recall say exactly
-    really actually all every each other else very one ones many much long often number total count since
-    until till up out altogether different distinct same kind sort again already yet s next
+    and so then there ever also just please tell show list give find you know remember remind recall say
+    exactly really actually all every each other else very one ones many much long often number total count
+    since until till up out altogether different distinct same kind sort again already yet s next
     immediately directly shortly soon
     right okay ok hey hi thanks anyone anybody someone somebody anything something things thing here
 """)
@@ -74,6 +74,8 @@ _IRREGULAR = dict(
 _NOUN_FORMS = _set("children wives people men women dying dies")
 # The u of "colour" and the s of "CPUs", which the stemmer would keep.
 _UNSTEMMED = re.compile(r"(?<=\w{3}o)u(?=r)|(?<=^\w\wu)s$")
+# The stemmer would take a department for a departure, and an officer for an office.
+_WHOLE = _set("department officer accountant engineer committee")
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()
 
@@ -81,6 +83,8 @@ _STEMMER_LOCK = threading.Lock()
 @lru_cache(maxsize=16_384)
 def stem(word: str) -> str:
     word = _UNSTEMMED.sub("", _IRREGULAR.get(word, word))
+    if word.removesuffix("s") in _WHOLE:
+        return word.removesuffix("s")
     with _STEMMER_LOCK:
         stemmed: str = _STEMMER.stemWord(word)
     return stemmed
@@ -89,7 +93,8 @@ def stem(word: str) -> str:
 def root(word: str) -> str:
     """What an owner, a founder or a director has in common with the verb."""
     stemmed = stem(word)
-    return stem(stemmed[:-2]) if len(stemmed) > 4 and stemmed.endswith(("er", "or")) else stemmed
+    agent = len(stemmed) > 4 and stemmed.endswith(("er", "or")) and stemmed not in _WHOLE
+    return stem(stemmed[:-2]) if agent else stemmed
 
 
 def is_past(word: str) -> bool:
@@ -143,9 +148,12 @@ _IDIOMS = [
     (re.compile(pattern, re.IGNORECASE), plain)
     for pattern, plain in [
         (r"\bdo for (?:a living|work)\b|(?<=\w) do(?=\W*$)", " have as occupation"),
-        (r"\bused? to\b", "formerly"), (r"\bt(?:ake|ook) over from\b", "succeeded"),
+        (r"\bused? to\b|\bno longer\b", "formerly"), (r"(?<![\w-])(?-i:ex)[- ](?=\w)", "former "),
+        (r"\bt(?:ake|ook) over from\b", "succeeded"),
         (r"\b(?:at the moment|at present|these days)\b", "now"), (r"\bpass(?:ed)? away\b", "die"),
         (r"\bma(?:k?e|de) (?=(?:his|her|their|my|a) debut\b)", ""), (r"\bsworn in\b", "appointed"),
+        (r"\bt(?:ake|ook) over (?:at )?(.+) from ([^?.,]+)", r"succeeded \2 at \1"),
+        (r"\bwork(s|ed|ing|) under\b", r"report\1 to"),
         (r"\b(?:can|may|could) I ask\b|\bI (?:want|need|would like) to know\b", ""),
     ]
 ]  # fmt: skip
