@@ -173,7 +173,8 @@ class Server:
             CREATE SERVER {name} FOREIGN DATA WRAPPER postgres_fdw
                 OPTIONS (host '{node.folder}', port '{_PORT}', dbname '{DATABASE}');
             GRANT USAGE ON FOREIGN SERVER {name} TO {ROLE};
-            CREATE USER MAPPING FOR {ROLE} SERVER {name} OPTIONS (user '{ROLE}', password_required 'false')""")
+            CREATE USER MAPPING FOR {ROLE} SERVER {name}
+                OPTIONS (user '{ROLE}', password_required 'false')""")
 
     def connect(self, database=DATABASE):
         """As the superuser."""
