@@ -82,7 +82,7 @@ def _write(url, seed):
         stores = _open(stack, url, rng)
         for number in count():
             if (phase := _phase.value) == len(PHASES):
-                return outcome
+                break
             tenant, name = rng.choice(_TENANTS), f"write {seed}.{number}"
             rows, receipt = _rows(name, rng), None
             while receipt is None:
@@ -91,7 +91,7 @@ def _write(url, seed):
                 except hitherto.Error as error:
                     if error.code not in _SEND_AGAIN:
                         raise
-                    outcome.counts[phase, "sent again"] += 1
+                    outcome.counts[min(_phase.value, len(PHASES) - 1), "sent again"] += 1
             outcome.writes.append(
                 Write(phase, tenant, name, None if receipt.duplicate else str(receipt.known))
             )
@@ -100,6 +100,7 @@ def _write(url, seed):
                 _acknowledged.value += 1
             if len(stores[tenant].resolve(name, "uses").values) != _ROWS_OF_A_WRITE:
                 outcome.fail(phase, "a writer did not see its own write")
+    return outcome
 
 
 def _first_read(db, rng):
@@ -233,7 +234,7 @@ def run(writes, restarts, seed=0, *, synchronous=True, settings=_SETTINGS):
 @click.option("--seed", default=0, help="Fixes the rows and the skews. The moments still vary.")
 @click.option("--asynchronous", is_flag=True, help="A control, which must fail: the replica is left behind.")
 def main(writes, restarts, seed, asynchronous):
-    """Kill PostgreSQL under eight writers, restart it, promote its replica, and check every write and read."""
+    """Kill PostgreSQL under eight writers, restart it, promote its replica, and check all that they saw."""
     try:
         outcome = run(writes, restarts, seed, synchronous=not asynchronous)
     except Unavailable as reason:

@@ -10,6 +10,9 @@ import pytest
 import hitherto
 from hitherto import limits
 from hitherto.api.core import store_of
+from hitherto.backends.postgres import pool
+from hitherto.backends.postgres.address import parse
+from hitherto.backends.postgres.pool import Pool
 from hitherto.backends.postgres.session import Session
 from hitherto.store.writing import READ_AHEAD_ROWS
 from tests.postgres import DATABASE, ROLE, Unavailable, schema_of
@@ -111,6 +114,39 @@ def test_a_connection_that_was_lost_while_idle_is_replaced_unseen(postgres, db):
     cut_connections(postgres)
     assert db.resolve("e", "r").values == ["1"]
     assert db.add([prop("e", "r", "2", 2002)]).recorded == 1
+
+
+def connections_of(postgres, name):
+    return len(postgres.sql("SELECT 1 FROM pg_stat_activity WHERE application_name = %s", [name]))
+
+
+def test_lost_connections_are_replaced_one_for_one_and_in_silence(postgres, caplog):
+    with hitherto.open(postgres.url(application_name="unlucky")) as db:
+        for number in range(4):
+            cut_connections(postgres)
+            db.add([prop("e", "r", number, 2000 + number)])
+            assert db.resolve("e", "r").values == [str(number)]
+        assert (connections_of(postgres, "unlucky"), caplog.text) == (2, "")
+
+
+def test_many_threads_share_few_connections_and_give_up_those_that_they_no_longer_use(postgres, monkeypatch):
+    readers = Pool(parse(postgres.url(pool_size=2)))
+
+    def use(_):
+        session = readers.take(deadline=0)
+        pid = session.value("SELECT pg_backend_pid() FROM pg_sleep(0.002)")
+        readers.give_back(session)
+        return pid
+
+    with ThreadPoolExecutor(8) as threads:
+        assert len(set(threads.map(use, range(100)))) == 2
+    one, other = readers.take(0), readers.take(0)
+    assert code_of(lambda: readers.take(0, patience=0.01)) == "busy"
+    monkeypatch.setattr(pool, "_IDLE_SECONDS", 0)
+    readers.give_back(one), readers.give_back(other)
+    assert (one.closed, other.closed) == (True, False)
+    readers.close()
+    assert other.closed
 
 
 def test_a_connection_that_is_lost_in_a_write_stores_nothing_and_says_so(postgres, db):

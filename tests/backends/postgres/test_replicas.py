@@ -1,6 +1,7 @@
 """Reads from a streaming replica, which may be behind or gone."""
 
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -10,7 +11,7 @@ from hitherto.access import Keys
 from hitherto.api.core import store_of
 from hitherto.backends.postgres.address import parse
 from hitherto.backends.postgres.session import Session
-from tests.postgres import Server, schema_of
+from tests.postgres import FOR_TESTS, Server, schema_of
 from tests.rows import prop
 
 
@@ -25,7 +26,8 @@ def eventually(holds):
 @pytest.fixture(scope="module")
 def servers(postgres):
     # Not the suite's server, whose many stores would take long to copy.
-    with Server() as primary, Server(standby_of=primary) as replica:
+    settings = FOR_TESTS | {"wal_retrieve_retry_interval": "50ms"}
+    with Server(settings) as primary, Server(settings, standby_of=primary) as replica:
         yield primary, replica
 
 
@@ -140,6 +142,29 @@ def test_a_replica_that_lags_or_dies_is_left_out_until_it_is_back(pair, caplog):
         finally:
             pair.replica.start()
         eventually(lambda: pair.is_from_replica(lambda: db.resolve("e", "r")))
+
+
+def test_a_write_that_is_sent_again_is_not_acknowledged_before_the_synchronous_replica_has_it(pair):
+    def set_replicas(names):
+        pair.primary.sql(f"ALTER SYSTEM SET synchronous_standby_names = '{names}'")
+        pair.primary.sql("SELECT pg_reload_conf()")
+
+    waiting = "FROM pg_stat_activity WHERE wait_event = 'SyncRep'"
+    with hitherto.open(pair.url) as db, ThreadPoolExecutor(1) as thread:
+        # A replica that has not come.
+        set_replicas("absent")
+        try:
+            pair.primary.stop()
+            pair.primary.start()
+            first = thread.submit(db.add, [prop("e", "r", "v", 2000)])
+            eventually(lambda: pair.primary.sql(f"SELECT pg_terminate_backend(pid) {waiting}"))
+            assert first.exception().code == "commit_unknown"
+            second = thread.submit(db.add, [prop("e", "r", "v", 2000)])
+            eventually(lambda: second.done() or pair.primary.sql(f"SELECT 1 {waiting}"))
+            assert not second.done()
+        finally:
+            set_replicas("")
+        assert second.result().duplicate == 1
 
 
 def test_a_server_that_is_no_replica_is_never_read(pair, postgres, caplog):

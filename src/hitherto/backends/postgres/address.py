@@ -34,6 +34,8 @@ _OPTIONS = {
     "nodes": ("", f"{_NAME}(,{_NAME})*", "a list of foreign servers' names, with commas between"),
     "row_security": ("", r"on|off", "on or off"),
 }
+# The primary can answer in a replica's place, so one that has vanished is soon given up.
+_IMPATIENT = {"connect_timeout": "2", "tcp_user_timeout": "5000"}
 _PLACE = ("host", "hostaddr", "port", "target_session_attrs")
 _SECRETS = ("password", "sslpassword", "oauth_client_secret")
 
@@ -60,7 +62,7 @@ class Address:
     def of_replicas(self) -> list["Address"]:
         port = self.parameters.get("port", "").partition(",")[0]
         return [
-            self.elsewhere({"host": found[1] or found[2], "port": found[3] or port})
+            self.elsewhere({"host": found[1] or found[2], "port": found[3] or port} | _IMPATIENT)
             for found in re.finditer(_HOST, self.replicas)
         ]
 

@@ -4,23 +4,21 @@ Invariants: a read is one statement, and so one snapshot. Reads and writes have 
 reads too, and must not wait for a connection behind the writers that wait for it. No driver error gets out.
 """
 
-import os
 import threading
 import time
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, Self, TypeVar
+from typing import Any, TypeVar
 
 import psycopg
 from psycopg import errors
-from psycopg.pq import TransactionStatus
-from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
 from hitherto import limits
 from hitherto.backends.postgres.address import Address
 from hitherto.backends.postgres.layout import EVERY_TENANT_SETTING, PLAIN, Layout, suffix
-from hitherto.backends.postgres.session import CONNECT_SECONDS, PLANNING, Session
+from hitherto.backends.postgres.pool import Pool, connect, said, unreachable
+from hitherto.backends.postgres.session import PLANNING, Session
 from hitherto.errors import StoreError
 
 _Begun = TypeVar("_Begun")
@@ -35,6 +33,11 @@ _NODE = """
     WHERE srvname = $2 AND option_name IN ('host', 'hostaddr', 'port', 'dbname', 'target_session_attrs')"""
 # A node's transactions are at REPEATABLE READ, and fail if they have waited for a row. So writers wait here.
 _QUEUE_FOR_NODE = "SELECT pg_advisory_xact_lock(hashtextextended($1, hashtext($2)))"
+# A write that found only duplicates vouches for rows whose own commit may have been cut off before a
+# synchronous replica had them. Locking a row logs something, so this commit waits for all before it.
+_AWAIT_REPLICAS = (
+    "SELECT 1 FROM @store WHERE current_setting('synchronous_standby_names') != '' FOR KEY SHARE"
+)
 _FAULTS: tuple[tuple[Any, str, str], ...] = (
     (
         errors.LockNotAvailable,
@@ -55,98 +58,8 @@ _FAULTS: tuple[tuple[Any, str, str], ...] = (
         "cannot_connect",
         "Check that the node runs, and its foreign server and user mapping.",
     ),
-    (PoolClosed, "closed", "It was closed. Open it again."),
     (psycopg.Error, "database_error", "The operation was undone."),
 )
-
-
-class Pool:
-    """Connections to one server."""
-
-    def __init__(self, address: Address) -> None:
-        refusals: list[str] = []
-
-        class Noting(Session):
-            # The pool connects in the background, and tells a caller only that the wait ran out.
-            @classmethod
-            def connect(cls, *arguments: Any, **parameters: Any) -> Self:
-                try:
-                    session = super().connect(*arguments, **parameters)
-                except psycopg.Error as error:
-                    refusals[:] = [_said(error, address)]
-                    raise psycopg.OperationalError(refusals[0]) from None
-                refusals.clear()
-                return session
-
-        self._address, self._refusals = address, refusals
-        self._pool: ConnectionPool[Session] = ConnectionPool(
-            connection_class=Noting,
-            kwargs=_arguments(address),
-            configure=lambda session: session.set_up(address),
-            min_size=0,
-            max_size=address.pool_size,
-            # Its pauses double, so a long series would sleep on after the server is back.
-            reconnect_timeout=1,
-            num_workers=1,
-            open=True,
-        )
-        # The connection that was used last stays at hand: a point read would feel the pool's bookkeeping.
-        self._at_hand: list[Session] = []
-        self._waiting: set[int] = set()
-        self.close = weakref.finalize(self, _close, self._pool, self._at_hand)
-
-    def take(self, deadline: float) -> Session:
-        """Waits for a server that is away until `deadline`, and for busy connections as a write waits."""
-        while True:
-            try:
-                return self._at_hand.pop()
-            except IndexError:
-                self._waiting.add(threading.get_ident())
-            try:
-                return self._pool.getconn(timeout=1)
-            except PoolTimeout:
-                late = time.monotonic() - deadline
-                if late > 0 and (refusals := self._refusals[:]):
-                    raise _unreachable(self._address, refusals[0]) from None
-                if late > limits.WRITE_WAIT_SECONDS:
-                    raise StoreError(
-                        f"All {self._address.pool_size} connections to {self._address} stayed busy. "
-                        "Raise pool_size in the address.",
-                        "busy",
-                    ) from None
-            finally:
-                self._waiting.discard(threading.get_ident())
-
-    @contextmanager
-    def lend_at_once(self) -> Iterator[Session]:
-        """For a server that is not worth waiting for."""
-        try:
-            session = self._at_hand.pop()
-        except IndexError:
-            self._waiting.add(threading.get_ident())
-            try:
-                session = self._pool.getconn(timeout=1)
-            except PoolTimeout as error:
-                raise _unreachable(self._address, [*self._refusals, str(error)][0]) from None
-            finally:
-                self._waiting.discard(threading.get_ident())
-        try:
-            yield session
-        finally:
-            self.give_back(session)
-
-    def give_back(self, session: Session) -> None:
-        wanted = self._at_hand or self._waiting or self._pool.closed
-        if wanted or session.pgconn.transaction_status != TransactionStatus.IDLE:
-            self._pool.putconn(session)
-        else:
-            self._at_hand.append(session)
-
-
-def _close(pool: ConnectionPool[Session], at_hand: list[Session]) -> None:
-    pool.close()
-    while at_hand:
-        at_hand.pop().close()
 
 
 class Database:
@@ -218,12 +131,14 @@ class Database:
             stack.callback(self._end, session)
             try:
                 yield begun
+                if session.undo():
+                    session.rows(_AWAIT_REPLICAS)
             except psycopg.Error as error:
                 if not _lost(error, session):
                     raise self.fault(error) from error
                 raise StoreError(
                     f"The connection to {self.address} was lost during a write "
-                    f"({_said(error, self.address)}). Nothing of it was stored. Send it again.",
+                    f"({said(error, self.address)}). Nothing of it was stored. Send it again.",
                     "connection_lost",
                 ) from None
 
@@ -235,7 +150,7 @@ class Database:
             if not (session.closed or self.layout.nodes):
                 raise
             raise StoreError(
-                f"The connection to {self.address} was lost during a commit ({_said(error, self.address)}). "
+                f"The connection to {self.address} was lost during a commit ({said(error, self.address)}). "
                 "The write is stored whole or not at all. Send it again: what is stored counts as duplicate.",
                 "commit_unknown",
             ) from None
@@ -244,12 +159,8 @@ class Database:
     def upkeep(self, node: str | None = None) -> Iterator[Session]:
         """Its own connection to the primary or a node, for work that spans tenants or is no transaction."""
         address = self.address if node is None else self.address.elsewhere(dict(self.read(_NODE, "", node)))
+        session = connect(address)
         try:
-            session = Session.connect(**_arguments(address))
-        except psycopg.Error as error:
-            raise _unreachable(address, _said(error, address)) from None
-        try:
-            session.set_up(address)
             yield session
         except psycopg.Error as error:
             raise self.fault(error) from error
@@ -262,8 +173,7 @@ class Database:
 
     def fault(self, error: psycopg.Error) -> StoreError:
         code, advice = next((code, advice) for kind, code, advice in _FAULTS if isinstance(error, kind))
-        said = "the store is closed" if code == "closed" else _said(error, self.address)
-        return StoreError(f"Can't use the store {self.address} ({said}). {advice}", code)
+        return StoreError(f"Can't use the store {self.address} ({said(error, self.address)}). {advice}", code)
 
     def _partition(self, session: Session, tenant: str) -> str:
         if not (count := self.layout.partitions):
@@ -310,7 +220,7 @@ class Database:
         if not (lost or isinstance(error, errors.SerializationFailure | errors.DeadlockDetected)):
             raise self.fault(error) from error
         if time.monotonic() > deadline:
-            raise _unreachable(self.address, _said(error, self.address)) if lost else self.fault(error)
+            raise unreachable(self.address, error) if lost else self.fault(error)
         time.sleep(_PAUSE_SECONDS)
 
 
@@ -322,21 +232,3 @@ def see_every_tenant(session: Session) -> None:
 def _lost(error: psycopg.Error, session: Session) -> bool:
     """Our connection, or the server's own to a node."""
     return session.closed or (error.sqlstate or "").startswith(("08", "57P"))
-
-
-def _arguments(address: Address) -> dict[str, Any]:
-    timeout = os.environ.get("PGCONNECT_TIMEOUT", CONNECT_SECONDS)
-    return {"connect_timeout": timeout, **address.parameters, "autocommit": True}
-
-
-def _said(error: psycopg.Error, address: Address) -> str:
-    # Not the server's detail, which quotes rows.
-    first_line = (error.diag.message_primary or str(error)).strip().partition("\n")[0]
-    return address.without_secrets(" ".join(first_line.split()))
-
-
-def _unreachable(address: Address, reason: str) -> StoreError:
-    return StoreError(
-        f"Can't connect to {address} ({reason}). Check the address, the password, and that the server runs.",
-        "cannot_connect",
-    )

@@ -20,7 +20,8 @@ from typing import Any, NamedTuple
 import psycopg
 
 from hitherto.backends.postgres.address import Address
-from hitherto.backends.postgres.database import Database, Pool
+from hitherto.backends.postgres.database import Database
+from hitherto.backends.postgres.pool import Pool
 from hitherto.backends.postgres.session import Session
 from hitherto.errors import StoreError
 
@@ -82,7 +83,7 @@ class Replica:
         except (psycopg.Error, StoreError) as error:
             self.reached = None
             complaint = str(error if isinstance(error, StoreError) else self._primary.fault(error))
-        if complaint and not self._complaint and self._pool.close.alive:
+        if complaint and not self._complaint and not self._pool.closed:
             logging.getLogger("hitherto").warning(
                 "The replica %s serves no reads. %s", self._address, complaint
             )

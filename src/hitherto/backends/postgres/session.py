@@ -21,7 +21,6 @@ from psycopg.types.string import StrBinaryDumper, StrDumperUnknown
 from hitherto.backends.postgres.address import Address
 from hitherto.backends.postgres.layout import TENANT_SETTING, TENANT_TABLES
 
-CONNECT_SECONDS = 10
 # Fewer rows than this are inserted quicker without COPY.
 _COPY_FROM_ROWS = 4
 _STREAMED_ROWS = 2000
@@ -121,15 +120,16 @@ class Session(psycopg.Connection[tuple[Any, ...]]):
         """Statements with no parameters and no results, in one round trip."""
         self.execute(self._next(sql), prepare=False)
 
-    def undo(self) -> None:
-        """End any transaction that is open."""
+    def undo(self) -> bool:
+        """End any transaction that is open, and say whether one was."""
         with suppress(psycopg.Error):
             self._end_copy()
         if self.pgconn.transaction_status not in (TransactionStatus.INTRANS, TransactionStatus.INERROR):
-            return
+            return False
         # Not `rollback`, after which the driver prepares every statement anew: a duplicate write ends so.
         if self.pgconn.exec_(b"ROLLBACK").status != ExecStatus.COMMAND_OK:
             self.close()
+        return True
 
     def insert(
         self, table: str, types: Sequence[str], rows: Sequence[Sequence[object]], *, wait: bool = True
