@@ -33,7 +33,7 @@ _QUERIES, _DIMENSION = 100, 384
 _SETTINGS = {"fsync": "off", "shared_buffers": "1GB", "max_wal_size": "4GB"}
 
 
-def _row(n: int, entities: int) -> dict[str, object]:
+def generated_fact(n: int, entities: int) -> dict[str, object]:
     entity, nth = divmod(n, _FACTS_OF_AN_ENTITY)
     start = 1950 + 10 * (nth // 4)
     value = f"entity {n * 7919 % entities}"
@@ -53,7 +53,7 @@ def _reads(backend: backends.Backend, tenants: int, facts: int) -> Iterator[Call
     stores = [Store(backend, f"tenant {n}") for n in range(tenants)]
     for store in stores:
         for first in range(0, facts, _WRITE_ROWS):
-            rows = (_row(n, entities) for n in range(first, min(first + _WRITE_ROWS, facts)))
+            rows = (generated_fact(n, entities) for n in range(first, min(first + _WRITE_ROWS, facts)))
             writing.write(store, rows, keep_ids=False)
     rng = random.Random(0)
     for _ in range(_READS):
