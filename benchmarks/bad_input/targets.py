@@ -102,6 +102,10 @@ def _reply(text: str) -> object:
     return _checker()(Utterance(_TALK[0]), proposed_claims(text) or [])
 
 
+def _quote(text: str) -> object:
+    return _checker()(Utterance(text), [{"value": "Leeds", "quote": text[: len(text) // 2] + "z"}])
+
+
 def targets() -> dict[str, Target]:
     return {
         "instants": Target(hitherto.Instant.parse, ["2021-03-04T05:06:07.8+01:00", "-0044-03", "9999-12-31"]),
@@ -177,6 +181,7 @@ def targets() -> dict[str, Target]:
         ),
         "extractor": Target(lambda text: _extractor()(Utterance(text)), _TALK),
         "remember": Target(_remember, ["\t".join(_TALK[:2]), "\t".join(_TALK[::3])]),
+        "quotes": Target(_quote, _TALK),
         "replies": Target(
             _reply,
             [

@@ -71,6 +71,8 @@ METADATA_KEYS = 64
 ROLE_BYTES = 64
 PART_NESTING = 8
 CLAIMS_PER_TURN = 1000
+# Each is checked against its whole scope.
+FORGET_REQUESTS_PER_TURN = 100
 
 QUERY_CHARACTERS = 1_000_000
 # A question for `ask`.

@@ -112,6 +112,7 @@ def cases(db):
         "role": lambda: db.remember(message | {"role": long}),
         "keys of metadata": lambda: db.remember("Hi", metadata=dict.fromkeys(map(str, range(many)))),
         "claims": lambda: db.remember(message | {"claims": [{"value": "Hi"}] * MEBIBYTE}).facts.refusals[-1],
+        "requests": lambda: db.scope("few").remember("Forget my code. " * 2000).facts.refusals[-1],
         "conditions": lambda: db.rule("r", "p(X) :- " + "q(X), " * limits.RULE_CONDITIONS + "q(X)."),
         "rules": lambda: db.add(
             fact(entity=f"rule:{n}", relation="rule", value="p(X) :- q(X).", at=None)[0]

@@ -29,6 +29,7 @@ REFUSALS = {
     "bad_metadata": {"keys of metadata": "64", "shared metadata": "64"},
     "bad_message": {"nested parts": "8"},
     "too_many_claims": {"claims": "1,000"},
+    "too_much_to_forget": {"requests": "100"},
     "bad_json": {"nested JSON": "nested", "nested chat": "nested"},
     "bad_vocabulary": {"nested vocabulary": "nested", "vocabulary": "4,194,304"},
     "bad_mapping": {"mapping": "1,048,576"},

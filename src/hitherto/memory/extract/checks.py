@@ -13,7 +13,7 @@ from hitherto import limits
 from hitherto.errors import InvalidInput, shown
 from hitherto.memory.claims import SPEAKER, Claim, Extraction, Kind, Mention, Refusal, Span, Utterance, When
 from hitherto.memory.extract.personal import Labeller
-from hitherto.memory.extract.requests import forget_requests
+from hitherto.memory.extract.requests import forget_requests, with_few_requests
 from hitherto.memory.vocabulary import Slot, Vocabulary
 
 _TEXTS = ("subject", "slot", "value", "quote", "kind", "when", "since", "until", "detail", "personal")
@@ -28,6 +28,10 @@ _SELF = ("", "i", "me", "we", "user", "the user", "speaker")
 _PRONOUNS = {"he": "he", "him": "he", "she": "she", "her": "she", "they": "they", "them": "they"}
 _ROLE = re.compile(r"(?:(?:my|our|(?:the )?user['’]s) |(?P<owner>.+?)['’]s )?(?P<rest>.+)", re.I | re.S)
 _ENDS = (Kind.ENDED, Kind.ENDING)
+_LONGEST_PATTERN = 200
+_WORD = re.compile(r"\S+")
+# İ is the one letter whose lower case is longer.
+_PLAIN = str.maketrans("“”’İ", '""\'i')
 
 
 class Checker:
@@ -58,7 +62,7 @@ class Checker:
             except InvalidInput as error:
                 refused.append(Refusal(index, error.code, f"Claim {index + 1}: {error.message}"))
         requests = tuple(forget_requests(turn.text)) if turn.role == "user" else ()
-        return Extraction(tuple(dict.fromkeys(claims)), requests, tuple(refused))
+        return with_few_requests(Extraction(tuple(dict.fromkeys(claims)), requests, tuple(refused)))
 
     def _claim(self, turn: Utterance, given: dict[str, Any]) -> Claim:
         slot = self._slot(given.get("slot", ""))
@@ -206,6 +210,8 @@ def _find(text: str, words: str, near: Span | None = None) -> Span | None:
     words = words.strip().rstrip(".") if len(words) <= 2 * len(text) else ""
     if not words:
         return None
+    if len(words) > _LONGEST_PATTERN:
+        return (near and _find_passage(text, words, near)) or _find_passage(text, words, Span(0, len(text)))
     pattern = r"\s+".join(
         re.sub('["“”]', '["“”]', re.sub("['’]", "['’]", re.escape(word))) for word in words.split()
     )
@@ -213,6 +219,23 @@ def _find(text: str, words: str, near: Span | None = None) -> Span | None:
     edged = re.compile(rf"(?<![A-Za-z0-9À-ɏ]){pattern}(?:e?s)?(?![A-Za-z0-9À-ɏ])", re.IGNORECASE)
     found = (edged.search(text, near.start, near.end) if near else None) or edged.search(text)
     return Span(*found.span()) if found else None
+
+
+def _find_passage(text: str, words: str, within: Span) -> Span | None:
+    """In linear time, where a pattern would try all its words at each place."""
+    spans = [word.span() for word in _WORD.finditer(text, *within)]
+    sought = _plain(words)
+    if (place := (plain := _plain(text[within.start : within.end])).find(sought)) < 0:
+        return None
+
+    def in_text(index: int) -> int:
+        return spans[plain.count(" ", 0, index)][0] + index - plain.rfind(" ", 0, index) - 1
+
+    return Span(in_text(place), in_text(place + len(sought) - 1) + 1)
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.translate(_PLAIN).lower().split())
 
 
 def _sentence_around(text: str, span: Span) -> Span:

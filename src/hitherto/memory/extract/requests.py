@@ -3,8 +3,10 @@
 import re
 import string
 from collections.abc import Iterator
+from dataclasses import replace
 
-from hitherto.memory.claims import ForgetRequest, Span
+from hitherto import limits
+from hitherto.memory.claims import Extraction, ForgetRequest, Refusal, Span
 
 # How far from a request the words that bear on it are read.
 _REACH = 400
@@ -100,6 +102,16 @@ def forget_requests(text: str) -> Iterator[ForgetRequest]:
             before, after = rest[max(0, start - _REACH) : start], rest[end : end + _REACH]
             sure = _is_plain(found, before, after, explicit=explicit or of_storing)
             yield ForgetRequest(target, Span(start, end), sure)
+
+
+def with_few_requests(found: Extraction) -> Extraction:
+    """Those past the limit are refused together."""
+    most = limits.FORGET_REQUESTS_PER_TURN
+    if len(found.forget) <= most:
+        return found
+    message = f"A turn has at most {most} requests to forget. Ask for the later ones again."
+    refusal = Refusal(most, "too_much_to_forget", message)
+    return replace(found, forget=found.forget[:most], refused=(*found.refused, refusal))
 
 
 def _blank(found: re.Match[str]) -> str:

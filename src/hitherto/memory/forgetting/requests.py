@@ -1,6 +1,7 @@
 """Requests to forget, kept as records. One stands, so it also reaches earlier turns that arrive after it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple, TypeAlias
@@ -66,20 +67,24 @@ def file_requests(
     stamp: int,
 ) -> None:
     """Keep the requests that some turns make, and make due again each that follows a new statement."""
+    # One count for each stamp, so that no id is tried twice.
+    counts: defaultdict[int, Iterator[int]] = defaultdict(count)
     for (number, _, turn), extraction in read:
         # Only the person can ask, not an agent or a quoted rumour.
-        if turn.role == "user" and authority_of(turn) >= FIRST_PARTY:
-            for asked in extraction.forget:
-                # A new statement has no body until its ledger is closed.
-                own = (each for each in records.of_turns([number]) if each.body and not is_statement(each))
-                filed = map(Request.of, own)
-                if all(each.start != asked.span.start for each in filed):
-                    # Not made from the turn's id, which changes if the turn is masked.
-                    ids = (short_id("forget", turn.known.micros, nth) for nth in count())
-                    id_ = next(each for each in ids if not records.get([each]))
-                    body = asked.target, turn.speaker or turn.role, turn.session, asked.span.start, asked.sure
-                    request = Request(id_, number, turn.at.micros, frozenset([DUE]), *body)
-                    records.put(request.record(stamp))
+        if not (extraction.forget and turn.role == "user" and authority_of(turn) >= FIRST_PARTY):
+            continue
+        # A new statement has no body until its ledger is closed.
+        own = (each for each in records.of_turns([number]) if each.body and not is_statement(each))
+        filed = {Request.of(each).start for each in own}
+        for asked in extraction.forget:
+            if asked.span.start not in filed:
+                filed.add(asked.span.start)
+                # Not made from the turn's id, which changes if the turn is masked.
+                ids = (short_id("forget", turn.known.micros, nth) for nth in counts[turn.known.micros])
+                id_ = next(each for each in ids if not records.get([each]))
+                body = asked.target, turn.speaker or turn.role, turn.session, asked.span.start, asked.sure
+                request = Request(id_, number, turn.at.micros, frozenset([DUE]), *body)
+                records.put(request.record(stamp))
     if first := min(((each.said.micros, each.number) for each in new), default=None):
         for record in records.get(list(records.near([STANDING], *first, STANDING_REQUESTS))):
             if (record.said, record.turn) > first:

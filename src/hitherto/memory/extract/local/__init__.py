@@ -19,7 +19,7 @@ from hitherto.memory.extract.local.stance import Stances
 from hitherto.memory.extract.local.tokens import sentences
 from hitherto.memory.extract.local.turns import TurnReader
 from hitherto.memory.extract.personal import Labeller
-from hitherto.memory.extract.requests import forget_requests
+from hitherto.memory.extract.requests import forget_requests, with_few_requests
 from hitherto.memory.vocabulary import Vocabulary, load_vocabulary
 
 
@@ -53,7 +53,7 @@ class LocalExtractor:
             personal = claim.personal or self._label(claim.subject, claim.slot, claim.value)
             key = (claim.subject.words, claim.slot, claim.value, claim.kind, claim.negated)
             claims.setdefault(key, replace(claim, personal=personal))
-        return Extraction(tuple(claims.values()), requests)
+        return with_few_requests(Extraction(tuple(claims.values()), requests))
 
     def unasserted(self, turn: Utterance) -> list[Span]:
         """The sentences that only ask, wish or suppose, by which another extractor's claims are checked."""
