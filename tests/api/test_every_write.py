@@ -34,10 +34,10 @@ RULES = {
 }
 # How often each write is in the deck.
 DECK = Counter(
-    add=12, import_file=2, declare=3, withdraw=4, restore=2, correct=4, end=4, link=2, unlink=2, sync=6,
+    add=14, import_file=2, declare=3, withdraw=4, restore=2, correct=4, end=4, link=2, unlink=2, sync=6,
     rule=4, conclude=4, put_document=7, remove_document=2, note=5, remove_note=2,
-    remember=12, resend=2, process=2, reprocess=1, reembed=1, repair=1, reopen=1, retain=1, hold=3, lift=5,
-    erase_entity=2, erase_value=2, erase_session=2, erase_turn=1, erase_document=1, erase_years=1,
+    remember=12, resend=2, process=2, reprocess=1, reembed=1, repair=1, reopen=1, retain=2, hold=3, lift=5,
+    erase_entity=2, erase_value=2, erase_session=2, erase_turn=1, erase_document=2, erase_years=1,
     erase_days=1, erase_scope=1,
 )  # fmt: skip
 
@@ -226,8 +226,12 @@ class Play:
             assert (again.recorded, again.duplicate) == (0, 1)
 
     def retain(self):
-        self.days = self.rng.choice([10, 30])
+        """Just long enough for one turn, and so too short for any of the day before."""
+        steps = sorted(turn.step for model in self.models.values() for turn in model.turns)
+        kept = [step for step in steps if step - 1 in steps] or steps
+        self.days = self.step - kept[0] if kept else None
         self.store.retain(self.days)
+        self.process()
 
     def process(self, again=False):
         assert (self.store.reprocess() if again else self.store.process()).pending == 0
@@ -255,6 +259,8 @@ class Play:
         narrowed = self.rng.choice([{}, {"entity": self.rng.choice(NAMES)}, {"session": SESSIONS[0]}])
         self.db.hold(f"case {self.step}", **narrowed)
         self.holds[self.scope, f"case {self.step}"] = narrowed
+        for erase in self.rng.sample([self.erase_years, self.erase_session, self.erase_entity], 2):
+            erase()
 
     def lift(self):
         for scope, name in list(self.holds)[:1]:
@@ -336,8 +342,9 @@ class Play:
             self.erase(self.model.without(Target(steps=range(turn.step, turn.step + 1))), turn=stored.id)
 
     def erase_document(self):
-        key = self.rng.choice(DOCUMENTS)
-        self.erase(self.model.without(Target(key=key)), document=key)
+        for key in [each.key for each in self.model.versions if each.key in DOCUMENTS][-1:]:
+            if self.erase(self.model.without(Target(key=key)), document=key):
+                assert list(self.db.search(key)) == []
 
     def erase_years(self):
         year = self.rng.randrange(2000, 2005)
