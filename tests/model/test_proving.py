@@ -104,3 +104,13 @@ def test_a_program_may_have_as_many_rules_as_the_limit(monkeypatch):
     with pytest.raises(hitherto.Error, match="at most 2 rules") as refusal:
         program(*["t(X) :- e(X)"] * 3)
     assert refusal.value.code == "too_many_rules"
+
+
+@pytest.mark.parametrize(
+    ("conditions", "met"),
+    [("e(X, X)", ["bb"]), ("e(X, Y), not e(Y, X)", ["ab"]), ("e(X, X), e(Y, X), X = Y", ["bb"])],
+)
+def test_a_repeated_variable_a_negation_and_a_test_each_narrow_a_join(conditions, met):
+    stated = Stated(["eab", "ebb"])
+    found = Joiner(stated, stated, steps=9).matches(parse_rule(f"t(X) :- {conditions}"), {})
+    assert ["".join(pairs[-1]) for _, pairs in found] == met

@@ -8,7 +8,7 @@ import pytest
 from hitherto import Instant
 from hitherto.model import entry as e
 from hitherto.model.assertion import Origin
-from hitherto.model.row import Bounds, Interval, Row
+from hitherto.model.row import Bounds, Interval, Row, ends_inclusively
 from tests.model.entries import admitted
 from tests.rows import edge, prop
 
@@ -36,6 +36,8 @@ def test_every_field_is_shown_and_all_that_is_asserted_is_in_the_id():
         "origin": {"file": "board.csv", "line": 7},
     }
     assert (shown.origin, str(shown.origin)) == (Origin("board.csv", 7), "board.csv:7")
+    assert (shown.source, shown.by, shown.kind) == ("reg\x1fistry", "bo", "fact")
+    assert (ends_inclusively(shown), ends_inclusively(row(until=2019))) == (True, False)
     assert e.is_id(id_)
     assert not any(map(e.is_id, [id_[1:], id_.upper(), None]))
 
@@ -71,6 +73,7 @@ def test_a_note_has_the_id_and_fields_of_its_row(act):
     note = Row(e.with_act(e.with_act(entry, e.Act.RESTORE, 1), act, 0))
     changed = {"kind": act.name.lower(), "known": "1970-01-01T00:00:00Z"}
     assert note.to_json() == Row(entry).to_json() | changed
+    assert note.kind == changed["kind"]
 
 
 def test_a_provenance_has_three_parts():

@@ -51,6 +51,7 @@ def test_not_may_be_a_predicate():
         ("a(X) :- b(X), X != Rome", "gives 'Rome' a value"),
         ("a(X) :- b(X), Rome = X", "gives 'Rome' a value"),
         ("a(X) :- b(X) c(X)", "needs a comma or the end"),
+        ("a(X) :- ?", "character 9"),
         ("a X", r'needs "\("'),
         ("a(X) :- " + ", ".join(["b(X)", "not c(X)", "X = X"] * 11), "at most 32"),
     ],
