@@ -3,13 +3,15 @@
 import json
 import re
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 import hitherto
-from hitherto.cli import files, group
+from hitherto.cli import group
+from hitherto.formats import target
 
 # Sets the title, clears the screen in the one-byte form, returns the carriage, and reverses the line.
 BAD = "zq\x1b]0;x\x07\x9b2J\r\u202eqz"
@@ -47,7 +49,7 @@ def planted(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("HITHERTO_EMBEDDER", "none")
     monkeypatch.setenv("HITHERTO_DB", "store.db")
-    monkeypatch.setattr(files, "is_terminal", lambda stream: stream is files.sys.stdout)
+    monkeypatch.setattr(target, "_is_screen", lambda stream: stream is sys.stdout.buffer)
     with hitherto.open("store.db", forget="ask") as db:
         edges = [("Ann", "knows", KEY), (KEY, KEY, "Bo")]
         db.add(hitherto.Assertion(*edge, names=True, at="2020", source=BAD, evidence=BAD) for edge in edges)

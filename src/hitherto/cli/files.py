@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import io
 import json
 import sys
 from collections import Counter
@@ -20,7 +19,7 @@ from hitherto.api.core import is_remote, is_server, store_of
 from hitherto.cli import snapshots
 from hitherto.cli.commands import SOME_REFUSED, Shared, command
 from hitherto.cli.labels import with_labels
-from hitherto.cli.terminal import inert, is_terminal, say
+from hitherto.cli.terminal import is_terminal, say
 from hitherto.errors import StoreError
 from hitherto.formats.options import CENTURY_START, Clock, DateNumbers, DateOrder, Ends
 from hitherto.store.handle import Store
@@ -99,17 +98,16 @@ def import_(shared: Shared, /, file: str, refused: str | None, separator: str | 
     options = options_from(mapping, separator="\t" if separator in ("tab", r"\t") else separator, **given)
     lists_changes = options.dry_run and options.snapshot is not None and not shared.as_json
     show_change = partial(snapshots.show_change, err=refused == "-")
-    target = _Screen() if refused == "-" and is_terminal(sys.stdout) else refused
     with nullcontext() if lists_changes else _progress_bar(file) as progress:
         if is_server(shared.location):
             receipt = shared.open(create=True).import_file(
-                file, **asdict(options), save_mapping=save_to, refused=target, progress=progress
+                file, **asdict(options), save_mapping=save_to, refused=refused, progress=progress
             )
             if lists_changes and isinstance(receipt, SyncReceipt):
                 snapshots.show_listed(receipt, err=refused == "-")
         else:
             receipt = import_file(
-                lambda: _store(shared, options.dry_run), file, options, refused=target, save_to=save_to,
+                lambda: _store(shared, options.dry_run), file, options, refused=refused, save_to=save_to,
                 progress=progress, on_change=show_change if lists_changes else None,
             )  # fmt: skip
     if shared.as_json:
@@ -188,9 +186,7 @@ def export(shared: Shared, /, file: str, form: Format | None, as_known: str | No
 
     form = format_for(file, form)
     db = shared.open(create=False)
-    count = db.export(
-        _Screen() if file == "-" and is_terminal(sys.stdout) else file, format=form, as_known=as_known
-    )
+    count = db.export(file, format=form, as_known=as_known)
     if file != "-" and shared.as_json:
         click.echo(json.dumps({"rows": count}))
     elif file != "-":
@@ -203,11 +199,3 @@ def export(shared: Shared, /, file: str, form: Format | None, as_known: str | No
             "A CSV export holds one scope. Use --scope for each of the others, or JSON Lines for all.",
             err=True,
         )
-
-
-class _Screen(io.StringIO):
-    """Takes a file a row at a time, and shows control characters instead of sending them."""
-
-    def write(self, text: str) -> int:
-        click.echo(inert(text.rstrip("\r\n")))
-        return len(text)
