@@ -32,3 +32,19 @@ def test_a_scope_or_tenant_that_is_only_chosen_is_not_erased(run):
     assert "in the scope u: 30" in run("retain 30 --scope u").stdout
     assert "Rows: 1 deleted" in run("erase --whole-scope u").stdout
     assert json.loads(run("policy --json").stdout) == {"holds": [], "retention": {}}
+
+
+def test_a_label_given_as_the_entity_is_refused_with_its_id_and_kept(run):
+    run("add P1 label 'Ines Varga'")
+    run("add acme director P1 --names")
+    refused = run("erase --entity 'ines varga'")
+    assert refused.exit_code == 1 and "the label of 'P1'" in refused.stderr
+    assert "Ines Varga (P1)" in run("at acme director").stdout
+    run("add bo age 3 --scope u")
+    assert "left: 1 ('P1')" in run("erase --entity 'Ines Varga' --all-scopes --dry-run").stderr
+    assert "Rows: 2 deleted" in run("erase --entity P1").stdout
+
+
+def test_a_label_that_is_also_a_key_is_erased(run):
+    run("add ada label Ada")
+    assert "Rows: 1 deleted" in run("erase --entity Ada").stdout

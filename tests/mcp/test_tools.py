@@ -67,6 +67,10 @@ def test_an_agents_own_claims_are_checked_against_the_words(agent, db):
     assert "Siemens" in reply["notes"][0]
 
 
+def test_history_suggests_the_name_that_was_meant(mover):
+    assert "Did you mean 'user'?" in mover.call("history", entity="User")["notes"][-1]
+
+
 def test_a_note_supersedes_and_keeps_its_history(agent):
     agent.call("note", topic="database", text="Use MySQL.", at="2024-01-01")
     reply = agent.call("note", topic="database", text="Use SQLite.", reason="One file.")
@@ -172,3 +176,11 @@ def test_a_project_reads_the_common_scope_too_and_no_other(db):
         agent.call("correct", id=agent.call("history")["items"][0]["id"], value="Hull")
         assert "common scope has it too" in agent.call("forget", value="Hull")["notes"][0]
     assert ([fact.value for fact in db.facts()], db.notes()) == (["Hull"], [])
+
+
+def test_forget_in_a_project_succeeds_though_the_name_is_a_label_in_the_common_scope(db):
+    db.add([{"entity": "P1", "relation": "label", "value": "Ines"}])
+    db.scope("mine").add([{"entity": "Ines", "relation": "role", "value": "lead"}])
+    with in_process(db, "mine") as agent:
+        reply = agent.call("forget", entity="Ines", confirm=True)
+    assert reply["facts"] == 1 and "common scope has it too" in reply["notes"][0]

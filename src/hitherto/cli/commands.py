@@ -118,7 +118,8 @@ class _Command(click.Command):
         except click.UsageError as error:
             if not (advice := usage.advice(ctx, error)):
                 raise
-            said = error.format_message().replace(_MASK, "").rstrip(".")
+            said = error.message if isinstance(error, click.NoSuchOption) else error.format_message()
+            said = said.replace(_MASK, "").rstrip(".")
             raise click.UsageError(f"{said}. {advice}", ctx) from None
         ctx.params = {name: _unmasked(value) for name, value in ctx.params.items()}
         return rest
@@ -203,7 +204,7 @@ def _command_for(operation: Operation) -> click.Command:
             if value != ()
         }
         db = shared.open(create=operation.creates)
-        use_labels(db, given.get("as_known"))
+        use_labels(db, arguments.get("as_known"))
         shared.reply(operation.run(db, **given))
         if "as_known" in arguments and not operation.writes:
             say_if_elsewhere(db)

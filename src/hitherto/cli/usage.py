@@ -50,7 +50,6 @@ def advice(ctx: click.Context, error: click.UsageError) -> str:
     """A sentence to add to Click's own message, or nothing."""
     arguments = [param.name for param in ctx.command.params if isinstance(param, click.Argument)]
     if isinstance(error, click.NoSuchOption) and error.option_name in ("--as-of", "--at"):
-        error.possibilities = None if "when" in arguments else error.possibilities
         return "Give the time after RELATION, with no flag." if "when" in arguments else ""
     if isinstance(error, click.MissingParameter) and ctx.command.name == "history":
         return "For all its relations, use `hitherto touch ENTITY`."

@@ -214,14 +214,22 @@ def forget(place: Place, given: ForgetArguments) -> Forgotten:
         raise InvalidInput("Give one of entity, value, session and document.", "bad_option")
     receipt = place.to_write_in(given.common).erase(**target, dry_run=not given.confirm)
     notes = [*receipt.notes, *receipt.preview]
-    if place.common is not None and not given.common:
-        there = place.common.erase(**target, dry_run=True)
-        if there.rows or there.turns or there.rows_masked or there.turns_masked:
-            notes.insert(0, "The common scope has it too. Call again with common to erase it there.")
+    if place.common is not None and not given.common and _has(place.common, target):
+        notes.insert(0, "The common scope has it too. Call again with common to erase it there.")
     return Forgotten(
         erased=given.confirm, facts=receipt.rows, turns=receipt.turns,
         masked=receipt.rows_masked + receipt.turns_masked, notes=first_of(notes, _NOTES_TOKENS),
     )  # fmt: skip
+
+
+def _has(db: Memory, target: dict[str, Any]) -> bool:
+    try:
+        there = db.erase(**target, dry_run=True)
+    except InvalidInput as error:
+        if error.code != "label_for_entity":
+            raise
+        return True
+    return bool(there.rows or there.turns or there.rows_masked or there.turns_masked)
 
 
 def _raise_if_refused(receipt: Receipt) -> None:

@@ -90,7 +90,9 @@ class PostgresUpkeep:
         if target.exists() and not target.is_file():
             raise FileError(f"{target} is not a plain file. Name a file to write.", "unwritable_file")
         if target.exists() and not overwrite:
-            raise FileError(f"{target} exists. Name another file, or ask to overwrite it.", "file_exists")
+            raise FileError(
+                f"{target} exists. Name another file, or overwrite it (--overwrite).", "file_exists"
+            )
         try:
             with tempfile.TemporaryDirectory(".partial", dir=target.parent) as folder:
                 draft = Path(folder, "archive")

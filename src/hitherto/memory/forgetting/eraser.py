@@ -1,6 +1,6 @@
 """Carries out `erase` and the expiry of old turns, each as one write."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from itertools import islice
 
@@ -116,7 +116,7 @@ class Eraser:
     def _remove(
         self,
         target: Target,
-        scopes: Iterable[str],
+        scopes: list[str],
         current: Write | None,
         receipt: ErasureReceipt,
         on_deleted: Callable[[list[Entry]], None],
@@ -125,7 +125,14 @@ class Eraser:
         changed: dict[str, list[int]] = {}
         for scope in scopes:
             removal = Removal(self._store.in_scope(scope), self._settings, target)
-            others.update(removal.naming.others)
+            if (labelled := removal.naming.labelled) and len(scopes) == 1:
+                # Only the label would go, and with it the way to find the rows that were meant.
+                raise InvalidInput(
+                    f"That is no entity but the label of {', '.join(map(shown, labelled[:5]))}, so nothing "
+                    "was erased. Erase the entity by that key, or only these words as a value.",
+                    "label_for_entity",
+                )
+            others.update(removal.naming.others, labelled)
             relations.update(removal.relations_left)
             if removal.is_empty and removal.unkeyed:
                 # It is asked for again, and was cut short after its write.

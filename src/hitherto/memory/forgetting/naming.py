@@ -1,7 +1,7 @@
 """The names of an entity that is to be erased, told apart from those of other entities."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from hitherto.backends.base import Selection
@@ -28,12 +28,16 @@ LABELS = ("label", "name", "alias")
 
 
 class Naming(NamedTuple):
-    """`keys` are in the plain form of `mentions`. `others` share a name, or have one within theirs."""
+    """`keys` are in the plain form of `mentions`. `others` share a name, or have one within theirs.
+
+    `labelled` are the entities that have the name as their label, if no entity has it as its key.
+    """
 
     keys: frozenset[str] = frozenset()
     mentions: Mentions = Mentions(())
     names: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
+    labelled: tuple[str, ...] = ()
 
     def is_it(self, key: str) -> bool:
         return bool(self.keys) and self.mentions.plain(key) in self.keys
@@ -87,8 +91,17 @@ def naming_of_entity(store: Store, entity: str, *, match_case: bool, merge: bool
         if anywhere.are_in(name) and plain(name) not in keys and plain(name).partition("'s ")[0] not in keys
         if name in added or not (given.are_in(name) or plain(name) in names)
     )
-    return Naming(
-        keys, Mentions(telling, others, match_case=match_case), tuple(names.values()), tuple(others)
+    labelled = {e[ENTITY] for e in labels if plain(e[VALUE]) in keys and not _is_from_a_conversation(e)}
+    if labelled and _is_a_key(store, keys, plain):
+        labelled = set()
+    mentions = Mentions(telling, others, match_case=match_case)
+    return Naming(keys, mentions, tuple(names.values()), tuple(others), tuple(sorted(labelled)))
+
+
+def _is_a_key(store: Store, keys: frozenset[str], plain: Callable[[str], str]) -> bool:
+    return any(
+        plain(entry[ENTITY]) in keys or (entry[FLAGS] & NAMES and plain(entry[VALUE]) in keys)
+        for _, entry in all_entries(store)
     )
 
 

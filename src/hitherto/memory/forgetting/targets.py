@@ -35,7 +35,7 @@ def read_target(since: Any, until: Any, *, match_case: bool, **named: Any) -> Ta
     if len(given) + (since is not None or until is not None) != 1:
         raise InvalidInput(
             "Name one thing to erase: an entity, a value, a session, a turn, a document, a span of time, "
-            "a scope or a tenant.",
+            "a scope or a tenant. As a command, the last two are --whole-scope and --whole-tenant.",
             "bad_option",
         )
     if not given:
