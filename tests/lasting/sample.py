@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 import hitherto
+from hitherto.api.core import written_by
 from hitherto.backends.sqlite.schema import FORMAT_VERSION
 
 FOLDER = Path(__file__).parent
@@ -41,7 +42,9 @@ def fill(path):
     with opened(path, 2) as db:
         db.correct(ids[1], value="cy")
         db.scope("u1").remember("I moved to York last week.", session="second", at="2025-01-20")
-        db.scope("u1").remember("I work at Larch.", session="waiting", at="2025-01-21", wait=False)
+        written_by(db.scope("u1"), "bot").remember(
+            "I work at Larch.", session="waiting", at="2025-01-21", wait=False
+        )
         db.scope("docs").put_document("a.md", "# Port\n\nWe use 8080.", at="2024-01-01")
         db.scope("docs").put_document("a.md", "# Port\n\nWe use 9090.", at="2025-01-01")
     with opened(path, 3, "other") as db:

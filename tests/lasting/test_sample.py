@@ -47,6 +47,7 @@ def test_its_conversations_are_recalled_and_go_on(old):
     user.process()
     user.remember("I moved to Bath yesterday.", at="2025-05-01")
     assert {fact.value for fact in user.facts()} & {"Leeds", "York", "Bath", "Larch"} == {"Bath", "Larch"}
+    assert [row.by for row in user.log(value="Larch")] == ["bot"]
 
 
 def test_its_documents_have_their_versions(old):

@@ -156,3 +156,6 @@ def test_too_low_a_role_is_refused(door, role, refused):
         if role == "write":
             agent.call("note", **calls["note"])
             assert [note.author for note in db.scope("u3").notes()] == ["ida"]
+            agent.call("remember", text="I live in Hull.")
+            assert {turn.by for turn in db.scope("u3").turns()} == {"ida"}
+            assert [row.by for row in db.scope("u3").log("user")] == ["ida"]

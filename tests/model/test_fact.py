@@ -43,8 +43,8 @@ def test_a_fact_is_known_by_its_first_evidence():
     shown = FACT.to_json()
     assert shown.pop("evidence") == [
         {"row": "r1", "source": "api", "said": "2024-03-01", "reference": None}
-        | {"turn": ID, "span": [0, 7], "session": "s1", "quote": "No meat"},
-        {"row": "r2", "source": "api", "said": "2025"}
+        | {"turn": ID, "span": [0, 7], "session": "s1", "quote": "No meat", "by": ""},
+        {"row": "r2", "source": "api", "said": "2025", "by": ""}
         | dict.fromkeys(["reference", "turn", "span", "session", "quote"]),
     ]
     assert shown == {
@@ -84,6 +84,7 @@ def test_a_turn_shows_every_field():
         "known": "2025",
         "dated": True,
         "message_id": "m1",
+        "by": "",
         "authority": None,
         "metadata": {"app": "x"},
     }

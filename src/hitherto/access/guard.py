@@ -198,6 +198,6 @@ class _LogWriter:
 
 
 def _is_the_stores_own(entry: Entry) -> bool:
-    """Remembering declares the slots that it fills. A key's own rows always have a `by`."""
+    """Remembering declares the slots that it fills. A key's rows and its turns' facts have a `by`."""
     source, by, _ = unpack_provenance(entry[PROVENANCE])
     return (entry[RELATION], source, by) == ("cardinality", "pipeline", "") and act_of(entry) <= Act.REFILE

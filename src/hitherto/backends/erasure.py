@@ -27,7 +27,7 @@ class Eraser(Protocol):
         """Delete turns with their vectors of every model, their jobs, and their records with their keys."""
 
     def rewrite_turn(self, stored: StoredTurn, turn: Turn, packed: Packed) -> None:
-        """Replace a turn's id, session, speaker, message id, text, metadata and index terms.
+        """Replace a turn's id, session, role, speaker, writer, message id, text, metadata and index terms.
 
         It keeps its number. Its vectors, of every model, become zeros.
         """

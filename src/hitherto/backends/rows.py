@@ -11,12 +11,12 @@ from hitherto.model.turn import Turn
 
 TURN_COLUMNS = """
     id, session, role, speaker, text, at, precision, utc_offset, known, dated,
-    message_id, authority, metadata"""
+    message_id, authority, metadata, written_by"""
 
 
 def turn_of_row(row: Sequence[Any]) -> Turn:
     id_, session, role, speaker, text, at, precision, offset, known, dated = row[:10]
-    message_id, authority, metadata = row[10:]
+    message_id, authority, metadata, by = row[10:]
     return Turn(
         id=id_.hex(),
         session=session,
@@ -30,6 +30,7 @@ def turn_of_row(row: Sequence[Any]) -> Turn:
         message_id=message_id,
         authority=authority,
         metadata=json.loads(metadata),
+        by=by,
     )
 
 
@@ -37,7 +38,7 @@ def row_of_turn(turn: Turn) -> tuple[Any, ...]:
     return (
         *(bytes.fromhex(turn.id), turn.session, turn.role, turn.speaker, turn.text),
         *(turn.at.micros, int(turn.at.precision), turn.offset, turn.known.micros, turn.dated),
-        *(turn.message_id, turn.authority, json.dumps(turn.metadata, ensure_ascii=False)),
+        *(turn.message_id, turn.authority, json.dumps(turn.metadata, ensure_ascii=False), turn.by),
     )
 
 

@@ -121,6 +121,8 @@ def _explanation(explanation: Explanation) -> None:
     for decision in explanation.decisions:
         say()
         say(f'Said by {decision.speaker} in session {decision.session}, {decision.said}: "{decision.quote}"')
+        if decision.statement.by:
+            say(f"Written by {decision.statement.by}.", dim=True)
         for stage, (outcome, why) in decision.summary().items():
             say(f"  {stage:<10} {outcome}: {why}")
     for evidence in () if explanation.decisions else fact.evidence:

@@ -53,6 +53,7 @@ class Decision:
             "span": list(own.claim.span),
             "quote": self.quote,
             "speaker": own.speaker,
+            "by": own.by,
             "said": str(own.said),
             "at": text_or_none(own.anchored.at),
             "until": text_or_none(own.anchored.until),

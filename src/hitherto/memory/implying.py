@@ -22,7 +22,7 @@ def statements_of(
     stated = {
         (id_ := short_id(turn.id, claim)): Statement(
             id_, claim, turn.id, stored.number, turn.session, turn.at, turn.offset, turn.speaker or turn.role,
-            turn.role, authority_of(turn), supplied,
+            turn.role, authority_of(turn), supplied, by=turn.by,
         )
         for claim in claims
         if MASK not in claim.value

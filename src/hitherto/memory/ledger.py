@@ -6,6 +6,7 @@ longer called for is withdrawn, never changed, so no `as_known` answer moves. Wh
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from hitherto import limits
@@ -36,7 +37,7 @@ from hitherto.store.handle import LATEST, Store, Write
 
 # Under each key, a statement sees this many others on either side of it in time.
 NEIGHBOURS = 8
-# The source of the declarations and links that the pipeline files.
+# The source of the declarations and links that the pipeline files. Many turns share one, so it has no `by`.
 SOURCE = "pipeline"
 
 Link = tuple[str, str]
@@ -47,8 +48,7 @@ class Ledger:
         self._store, self._stamp, self._topics = store, write.stamp, topics
         self._log = write.transaction.log(store.scope)
         self.records = write.transaction.decisions(store.scope)
-        # A turn's time was judged when the turn was stored.
-        self._admission = Admission(lambda: END_OF_TIME, source=SOURCE)
+        self._admission_for = lru_cache(_admission_for)
         self._loaded: dict[str, Statement] = {}
         self._changed: dict[str, frozenset[int]] = {}
         self._removed: list[Statement] = []
@@ -156,8 +156,8 @@ class Ledger:
         row = bytes.fromhex(statement.rows[0]) if statement.rows else None
         return Record(statement.id, statement.number, statement.said.micros, self._stamp, keys, row, body)
 
-    def _entry(self, **row: Any) -> Entry:
-        return self._admission.admit(row, self._stamp)[0]
+    def _entry(self, by: str = "", **row: Any) -> Entry:
+        return self._admission_for(by).admit(row, self._stamp)[0]
 
     def _link_row(self, link: Link) -> Entry:
         name, entity = (cut(each, limits.ENTITY_BYTES) for each in link)
@@ -173,12 +173,13 @@ class Ledger:
         steps = "; ".join(f"{place}. {step}" for place, step in enumerate(claim.steps, 1))
         value = f"{statement.value}: {steps}" if steps else statement.value
         # The words that do not fit a row stay in the turn, which the row cites.
-        shared = {
+        shared: dict[str, Any] = {
             "entity": cut(statement.entity, limits.ENTITY_BYTES),
             "relation": statement.relation,
             "value": cut(value, limits.ENTITY_BYTES if claim.names else limits.SCALAR_BYTES),
             "names": claim.names,
             "source": statement.speaker,
+            "by": statement.by,
             "evidence": cite(statement.turn, claim.span),
             "confidence": min(claim.confidence, statement.authority),
         }
@@ -207,3 +208,8 @@ class Ledger:
             return False
         rows = log.page(Selection(relation=statement.relation), LATEST, 0, NEIGHBOURS)
         return any(row[ENTITY] != statement.entity and bool(row[FLAGS] & NAMES) == edges for _, row in rows)
+
+
+def _admission_for(by: str) -> Admission:
+    # A turn's time was judged when the turn was stored.
+    return Admission(lambda: END_OF_TIME, source=SOURCE, by=by)

@@ -74,7 +74,7 @@ def store_messages(store: Store, call: Call, *, extracts: bool) -> tuple[Receipt
     with store.write() as current:
         writer = current.transaction.turns(store.scope)
         parts = _as_masked(store, writer, name, parts)
-        new, ids = _new_turns(writer, name, parts, Instant(current.stamp), tally)
+        new, ids = _new_turns(writer, name, parts, Instant(current.stamp), store.by, tally)
         writer.append([(turn, packed.get(turn.text) or pack(turn.text)) for _, turn in new])
         numbers = writer.numbers(ids)
         supplied = {part.message: part.said.claims for part in parts if part.said.claims is not None}
@@ -129,7 +129,7 @@ def _as_masked(store: Store, writer: TurnWriter, session: str, parts: list[_Part
 
 
 def _new_turns(
-    writer: TurnWriter, session: str, parts: list[_Part], stamp: Instant, tally: Tally
+    writer: TurnWriter, session: str, parts: list[_Part], stamp: Instant, by: str, tally: Tally
 ) -> tuple[list[tuple[int, Turn]], list[str]]:
     """The turns that are not stored yet, each with its message's place, and the ids of old and new ones."""
     stored = {turn.id: turn for turn in writer.find([part.id for part in parts if part.id])}
@@ -140,7 +140,7 @@ def _new_turns(
             turn = stored[repeated[place].id] = repeated[place]
         else:
             id_ = part.id or address("undated", session, *wording(part.said), stamp.micros, place)
-            turn = _turn(id_, session, part.said, stamp)
+            turn = _turn(id_, session, part.said, stamp, by)
         by_message.setdefault(part.message, []).append(turn)
     new = []
     for message, turns in by_message.items():
@@ -164,7 +164,7 @@ def _repeated(writer: TurnWriter, session: str, parts: list[_Part]) -> list[Turn
     return last[len(last) - length :]
 
 
-def _turn(id_: str, session: str, said: Said, stamp: Instant) -> Turn:
+def _turn(id_: str, session: str, said: Said, stamp: Instant, by: str) -> Turn:
     return Turn(
         id=id_,
         session=session,
@@ -178,6 +178,7 @@ def _turn(id_: str, session: str, said: Said, stamp: Instant) -> Turn:
         message_id=said.message_id,
         authority=said.authority,
         metadata=said.metadata,
+        by=by,
     )
 
 

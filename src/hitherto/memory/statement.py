@@ -98,6 +98,8 @@ class Statement:
     tied_to: str = ""
     # Whether a user withdrew its rows, or those of the statement that implies it.
     withdrawn: bool = False
+    # Its turn's writer. Its rows' ids hold this, so they are the same whoever causes them to be filed.
+    by: str = ""
 
     @property
     def entity(self) -> str:

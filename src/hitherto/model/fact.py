@@ -74,6 +74,7 @@ class Evidence:
     span: tuple[int, int] | None = None
     session: str | None = None
     quote: str | None = None
+    by: str = ""
 
     def to_json(self) -> dict[str, Any]:
         return _plain(self) | {"said": str(self.said), "span": self.span and list(self.span)}

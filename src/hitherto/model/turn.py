@@ -27,6 +27,8 @@ class Turn:
     message_id: str | None
     authority: float | None
     metadata: Mapping[str, Any]
+    # The name of the key that first sent it. It is no part of `id`, so a retry by another is a duplicate.
+    by: str = ""
 
     def to_json(self) -> dict[str, Any]:
         plain = {field.name: getattr(self, field.name) for field in fields(self)}

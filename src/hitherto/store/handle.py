@@ -36,7 +36,7 @@ class Guarded(Protocol):
 
 
 class Store:
-    # Who the rows written through this handle are by.
+    # Who the rows and turns written through this handle are by.
     by = ""
 
     def __init__(

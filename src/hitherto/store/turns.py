@@ -73,4 +73,5 @@ def _read_turn(row: Mapping[str, Any]) -> Turn:
         message_id=turn_fields.read_name(row.get("message_id"), "message_id"),
         authority=turn_fields.read_authority(row.get("authority")),
         metadata=turn_fields.read_metadata(row.get("metadata")),
+        by=turn_fields.read_name(row.get("by"), "by") or "",
     )

@@ -80,7 +80,8 @@ class PostgresEraser:
         scope = self._scope
         scope.run(
             f"""UPDATE @turn SET (id, id_key, session, session_key, speaker, message_id, text, metadata,
-                    passages, terms, counts, role) = ($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15)
+                    passages, terms, counts, role, written_by)
+                = ($4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16)
                 WHERE {_OURS} AND number = $3""",
             stored.number,
             *(
@@ -97,6 +98,7 @@ class PostgresEraser:
                 *packed,
             ),
             turn.role,
+            turn.by,
         )
         passages = len(packed.passages) // PASSAGE.size
         models = scope.session.rows(

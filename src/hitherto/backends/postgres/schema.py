@@ -134,7 +134,8 @@ CREATE TABLE @turn (
     dated       boolean NOT NULL,
     message_id  TEXT,
     authority   double precision,
-    metadata    TEXT NOT NULL
+    metadata    TEXT NOT NULL,
+    written_by  TEXT NOT NULL
 );
 CREATE UNIQUE INDEX turn_scope ON @turn (tenant, scope, number) WHERE scope IS NOT NULL;
 CREATE UNIQUE INDEX turn_id ON @turn (tenant, id_key) WHERE id_key IS NOT NULL;

@@ -15,7 +15,7 @@ from hitherto.text.packing import Packed
 
 _TURN_TYPES = (
     *("text", "text", "int8", *["bytea"] * 6, *["text"] * 4, *["int8"] * 4),
-    *("bool", "text", "float8", "text"),
+    *("bool", "text", "float8", "text", "text"),
 )
 _VECTOR_TYPES = ("text", "int8", "text", "int8", "bytea")
 _MODELS = "SELECT id, active, name, named, probe FROM @embedder WHERE tenant = $1 ORDER BY id"

@@ -84,10 +84,10 @@ class SqliteEraser:
         execute("DELETE FROM scope WHERE id = ?", (self._scope,))
 
     def rewrite_turn(self, stored: StoredTurn, turn: Turn, packed: Packed) -> None:
-        labels = bytes.fromhex(turn.id), turn.session, turn.role, turn.speaker, turn.message_id
+        labels = bytes.fromhex(turn.id), turn.session, turn.role, turn.speaker, turn.by, turn.message_id
         self._connection.execute(
-            "UPDATE turn SET (id, session, role, speaker, message_id, text, metadata, passages, terms,"
-            " counts) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?",
+            "UPDATE turn SET (id, session, role, speaker, written_by, message_id, text, metadata, passages,"
+            " terms, counts) = (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?) WHERE number = ?",
             (*labels, turn.text, json.dumps(turn.metadata, ensure_ascii=False), *packed, stored.number),
         )
         # A probe has four bytes for each dimension, and a passage's vector two.

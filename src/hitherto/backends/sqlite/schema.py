@@ -76,6 +76,7 @@ CREATE TABLE turn (
     message_id TEXT,
     authority  REAL,
     metadata   TEXT NOT NULL,
+    written_by TEXT NOT NULL,
     passages   BLOB NOT NULL,
     terms      BLOB NOT NULL,
     counts     BLOB NOT NULL,

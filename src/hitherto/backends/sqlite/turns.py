@@ -124,7 +124,7 @@ class SqliteTurnWriter:
     def append(self, turns: Sequence[tuple[Turn, Packed]]) -> None:
         self._connection.executemany(
             f"INSERT INTO turn (scope, passages, terms, counts, {TURN_COLUMNS})"
-            f" VALUES ({', '.join('?' * 17)})",
+            f" VALUES ({', '.join('?' * 18)})",
             [(self._scope, *packed, *row_of_turn(turn)) for turn, packed in turns],
         )
 

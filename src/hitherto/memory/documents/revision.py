@@ -130,7 +130,7 @@ class Revision:
         """Store the passages that the document never had, and give the ids of all. Equal ones are counted."""
         blank = Turn(
             "", self.key, self._role, speaker, "", self.at, self._offset, Instant(self._stamp), self._dated,
-            None, None, metadata or {},
+            None, None, metadata or {}, self._write.store.by,
         )  # fmt: skip
         turns: dict[str, Turn] = {}
         equals: dict[str, int] = {}

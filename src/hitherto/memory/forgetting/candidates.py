@@ -83,7 +83,9 @@ def _stored(beliefs: Beliefs, statements: list[Statement]) -> list[Fact]:
             text = beliefs.lexicon.sentence(
                 each.entity, each.slot, each.value, negated=each.claim.negated, tense="past"
             )
-            evidence = Evidence(each.id, each.speaker, each.said, turn=each.turn, span=each.claim.span)
+            evidence = Evidence(
+                each.id, each.speaker, each.said, turn=each.turn, span=each.claim.span, by=each.by
+            )
             facts[each.id] = Fact(
                 each.entity, each.relation, each.value, text, each.start, each.start, "superseded",
                 (evidence,), each.claim.names, personal=beliefs.lexicon.slot(each.slot).personal,

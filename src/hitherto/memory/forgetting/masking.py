@@ -56,6 +56,7 @@ class Masking:
         """All but its text."""
         struck, session = self._mentions.struck, self.label(turn.session)
         new = replace(turn, session=session, speaker=struck(turn.speaker), message_id=struck(turn.message_id))
+        new = replace(new, by=struck_writer(turn.by, self._mentions))
         if not turn.role.startswith(OWN):
             role = turn.role if turn.role in _OWN_ROLES else self._lowered.struck(struck(turn.role))
             return replace(new, role=role, metadata=struck(turn.metadata))
@@ -101,8 +102,13 @@ class Masking:
         elif source not in _OWN_SOURCES:
             source = self._struck(source, limits.SOURCE_BYTES)
         return pack_provenance(
-            source, self._struck(by, limits.NAME_BYTES), self._struck(file, limits.ORIGIN_BYTES)
+            source, struck_writer(by, self._mentions), self._struck(file, limits.ORIGIN_BYTES)
         )
 
     def _struck(self, text: str, limit: int) -> str:
         return cut(self._mentions.struck(text), limit) if self._mentions.spans(text) else text
+
+
+def struck_writer(by: str, mentions: Mentions) -> str:
+    """A turn, its statements and their rows must agree on it, or the rows would be filed again."""
+    return cut(mentions.struck(by), limits.NAME_BYTES) if by and mentions.spans(by) else by

@@ -4,6 +4,7 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import replace
 
 from hitherto.memory.claims import Mention
+from hitherto.memory.forgetting.masking import struck_writer
 from hitherto.memory.statement import Anchored, Deduped, Resolved, Ruling, Statement
 from hitherto.model.fact import USER
 from hitherto.text.mentions import Mentions
@@ -32,6 +33,7 @@ def struck(statement: Statement, mentions: Mentions, new_session: Callable[[str]
             links=tuple(link for link in resolved.links if not mentions.are_in(*link))
         ),
         session=new_session(statement.session),
+        by=struck_writer(statement.by, mentions),
         speaker=statement.speaker
         if statement.speaker == statement.role
         else mentions.struck(statement.speaker),

@@ -222,7 +222,7 @@ def _evidence(row: Row) -> Evidence:
     turn, span = cited(row.evidence) or (None, None)
     said = row.seen or row.known
     reference = row.evidence or text_or_none(row.origin)
-    return Evidence(row.id, row.source, row.known if said.unknown else said, reference, turn, span)
+    return Evidence(row.id, row.source, row.known if said.unknown else said, reference, turn, span, by=row.by)
 
 
 def _by_value(entries: Iterable[Entry]) -> dict[str, list[Interval]]:
