@@ -78,11 +78,11 @@ def test_each_pair_that_is_looked_at_costs_a_step_and_one_proves_that_there_is_s
 
 
 def test_a_stratum_is_a_whole_recursion_and_comes_after_all_that_it_uses():
-    uses = ["da", "dx", "ab", "ac", "ba", "ca", "bp", "cq", "py", "qz"]
+    uses = ["da", "dx", "ab", "ac", "ae", "ba", "ca", "ea", "bp", "cq", "py", "qz"]
     rules = program(*(f"{head}(X) :- {used}(X)" for head, used in uses))
     assert sorted(map(sorted, rules.strata[:2])) == [["p"], ["q"]]
-    assert rules.strata[2:] == [set("abc"), {"d"}]
-    assert (rules.needed_for("a"), rules.needed_for("pq")) == (set("abcpqyz"), set("pqyz"))
+    assert rules.strata[2:] == [set("abce"), {"d"}]
+    assert (rules.needed_for("a"), rules.needed_for("pq")) == (set("abcepqyz"), set("pqyz"))
 
 
 @pytest.mark.parametrize(
