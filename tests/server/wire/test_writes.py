@@ -12,6 +12,8 @@ BAD = [
     {"value": "v" * 513},
     {"value": "v" * 2049, "names": False},
     {"value": "a\0b", "names": False},
+    *({name: "a\0b"} for name in ("entity", "relation", "value", "source", "evidence")),
+    {"relation": " hitherto:passage"},
     {"evidence": "e" * 513},
     {"at": "2024-03-01"},
     {"at": "2024-02-30T00:00:00Z"},
@@ -90,6 +92,21 @@ def test_a_declaration_binds_its_own_batch(api):
     )
     assert tally["recorded"] == 3
     assert [(each["index"], each["code"]) for each in tally["refusals"]] == [(1, "outside_range")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_a_batchs_declarations_the_one_with_the_latest_start_rules(api, order):
+    declarations = [
+        row("relation:berth", "cardinality", "many", 2020),
+        row("relation:berth", "cardinality", "one", 2022),
+        row("relation:berth", "domain", "barge", 2020),
+        row("relation:berth", "domain", "ship", 2022),
+        row("rule:h", "rule", "h(X, Y) :- berth(X, Y)", 2020),
+        row("rule:h", "rule", "h(Y, X) :- berth(X, Y)", 2022),
+    ]
+    assert api.file(*declarations[::order], BERTH, row("petrel", "type", "ship"))["recorded"] == 8
+    assert api.get("/vocabulary")["schema"] == [{"relation": "berth", "cardinality": "one", "domain": "ship"}]
+    assert [each["subject"] for each in api.post("/derive", predicates=["h"])["derived"]] == ["pier4"]
 
 
 def test_ingest_files_what_extract_shows(api):

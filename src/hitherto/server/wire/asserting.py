@@ -6,6 +6,7 @@ from typing import Any
 from hitherto.access import Caller
 from hitherto.access.guard import SCHEMA, SCHEMA_PREFIXES
 from hitherto.errors import Denied, InvalidInput, shown
+from hitherto.model.document import OWN, is_bookkeeping
 from hitherto.model.keys import fold
 from hitherto.model.schema import declared_relation, is_declaration
 from hitherto.server.wire import fields, replies
@@ -63,7 +64,13 @@ def _row(assertion: Mapping[str, Any]) -> Given:
     for name in _NEEDED:
         if not assertion.get(name):
             raise fields.missing(name)
+    for name in ("entity", "relation", "value"):
+        # Folding would drop it from a key, like any other control character.
+        if "\0" in (text := assertion.get(name) or ""):
+            raise InvalidInput(f"{name} ({shown(text)}) has a NUL character. Remove it.", "bad_character")
     keys = {name: fold(assertion[name], name) for name in ("entity", "relation")}
+    if is_bookkeeping(keys["relation"]):
+        raise InvalidInput(f"Only the store's own relations start with {shown(OWN)}. Rename it.", "bad_row")
     times = {name: fields.TIME.read(assertion.get(name), name) for name in ("at", "until", "seen")}
     return {**assertion, **keys, **times, "value": assertion.get("value") or ""}
 
@@ -75,13 +82,23 @@ def _permitted(caller: Caller, row: Given) -> Given:
 
 
 def _writes(rows: dict[int, Given]) -> list[list[int]]:
-    """Our domains and ranges bind later writes only, so those that are to bind their own batch go first."""
-    relations = {row["relation"] for row in rows.values()}
-    binding = {
-        index: None
+    """Our declarations count in the order of writing, and a domain or range binds later writes only.
+
+    So those that the batch itself replaces go first, and then those that are to bind it.
+    """
+    declarations = {
+        index: (row["entity"], row["relation"])
         for index, row in rows.items()
-        if row["relation"] in ("domain", "range")
-        and is_declaration(row["entity"], row["relation"])
-        and declared_relation(row["entity"]) in relations
+        if is_declaration(row["entity"], row["relation"])
     }
-    return list(filter(None, [list(binding), [index for index in rows if index not in binding]]))
+    starts = sorted((rows[index]["at"].micros, pair) for index, pair in declarations.items())
+    latest = {pair: start for start, pair in starts}
+    relations = {row["relation"] for row in rows.values()}
+    replaced: list[int] = []
+    binding: list[int] = []
+    for index, (entity, kind) in declarations.items():
+        if rows[index]["at"].micros < latest[entity, kind]:
+            replaced.append(index)
+        elif kind in ("domain", "range") and declared_relation(entity) in relations:
+            binding.append(index)
+    return list(filter(None, [replaced, binding, sorted(rows.keys() - {*replaced, *binding})]))
