@@ -149,7 +149,7 @@ class Play:
         pairs = self.rng.sample(list(product(NAMES[:2], NAMES[1:])), 3)
         missing = self.rng.choice(["end", "end", "withdraw"])
         rows = [{"entity": one, "relation": "knows", "value": other, "names": True} for one, other in pairs]
-        done = self.db.sync(rows, source=REGISTER, effective=self.year, missing=missing)
+        done = self.db.sync(rows, source=REGISTER, effective=self.year, missing=missing, allow_vanishing=True)
         expected = self.model.sync(pairs, self.year, missing, self.step)
         assert (done.added, done.ended + done.withdrawn) == expected
 

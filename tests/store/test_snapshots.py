@@ -154,6 +154,15 @@ def test_a_large_share_vanishes_only_when_allowed(db):
     assert sync(db, FEB, *rows[:29], allow_vanishing=True).ended == 11
 
 
+def test_an_empty_snapshot_ends_several_rows_only_when_allowed(db):
+    sync(db, JAN, director("ada"), director("bo"))
+    with pytest.raises(hitherto.Error, match=r"2 of the 2 .* --allow-vanishing"):
+        sync(db, FEB)
+    assert sync(db, FEB, allow_vanishing=True).ended == 2
+    sync(db, MAR, director("cy"))
+    assert sync(db, "2025-04-30").ended == 1
+
+
 def test_values_that_all_change_have_not_vanished(db):
     for date in (JAN, FEB):
         receipt = sync(db, date, *(prop(f"item {n}", "priced", date) for n in range(20)))

@@ -109,9 +109,11 @@ class Difference:
         )  # fmt: skip
 
     def _is_suspect(self) -> bool:
+        # An export that failed is often empty. But a source's only row has no other way to leave.
+        fewest = limits.VANISHING_ROWS if self._tally.rows else 2
         return (
             not self._snapshot.allow_vanishing
-            and self._vanished >= limits.VANISHING_ROWS
+            and self._vanished >= fewest
             and 100 * self._vanished > limits.VANISHING_PERCENT * self._at_stake
         )
 
