@@ -368,6 +368,16 @@ def test_a_span_of_time_takes_what_was_said_or_began_in_it(db):
     assert (stored(db), values(db, "employer")) == (["I moved to Leeds today."], [])
 
 
+def test_a_span_of_time_says_which_documents_and_notes_it_leaves(db):
+    db.put_document("plan.md", "We sail in May.", at="2020-03")
+    db.put_document("old.md", "We stay.", at="2019-03")
+    db.note("ship", "paint", "Use blue.", at="2020-04")
+    [shown] = db.erase(since="2020", until="2021", dry_run=True).notes
+    assert "left: 2 ('note:ship/paint', 'plan.md')" in shown
+    assert "left: 2. Erase" in db.erase(since="2020", until="2021").notes[0]
+    assert db.erase(since="2021").notes == []
+
+
 @pytest.mark.parametrize("kind", ["scope", "tenant"])
 def test_a_scope_or_a_tenant_goes_with_its_name_and_can_start_again(lasting_url, kind):
     tenant = "quillby" if kind == "tenant" else "default"

@@ -121,7 +121,7 @@ class Eraser:
         receipt: ErasureReceipt,
         on_deleted: Callable[[list[Entry]], None],
     ) -> dict[str, list[int]]:
-        removals, others, relations = {}, set[str](), set[str]()
+        removals, others, relations, documents = {}, set[str](), set[str](), set[str]()
         changed: dict[str, list[int]] = {}
         for scope in scopes:
             removal = Removal(self._store.in_scope(scope), self._settings, target)
@@ -134,6 +134,7 @@ class Eraser:
                 )
             others.update(removal.naming.others, labelled)
             relations.update(removal.relations_left)
+            documents.update(removal.documents_left)
             if removal.is_empty and removal.unkeyed:
                 # It is asked for again, and was cut short after its write.
                 changed[scope] = removal.unkeyed
@@ -142,7 +143,7 @@ class Eraser:
                 removals[scope] = removal
                 _count(removal, receipt)
                 on_deleted(removal.erasure.deleted_rows)
-        for left, note in ((others, _OTHERS), (relations, _RELATIONS)):
+        for left, note in ((others, _OTHERS), (relations, _RELATIONS), (documents, _DOCUMENTS)):
             if left:
                 listed = f" ({', '.join(map(shown, sorted(left)[:5]))})" if receipt.dry_run else ""
                 receipt.notes.append(note.format(f"{len(left):,}{listed}"))
@@ -156,6 +157,7 @@ _OTHERS = (
     "Other entities' names that hold this one, and were left: {}. Erase those by key, or this as a value."
 )
 _RELATIONS = "Relations whose own name holds the words, and were left: {}."
+_DOCUMENTS = "Documents and notes that have a version in the span, and were left: {}. Erase those by key."
 
 
 def _count(removal: Removal, receipt: ErasureReceipt) -> None:

@@ -65,6 +65,8 @@ class Removal:
         self._is_in_key = lru_cache(2**16)(self.naming.is_in_key)
         # Those whose own name holds the words.
         self.relations_left: list[str] = []
+        # The keys of the documents and notes that have a version in the span of time.
+        self.documents_left: set[str] = set()
         self._records = list(all_records(store))
         self._statements = [statement_of(record) for record in self._records if is_statement(record)]
         self._by_id = {each.id: each for each in self._statements}
@@ -168,6 +170,7 @@ class Removal:
         # What the store worked out for itself goes with the last row that called for it.
         own: list[tuple[int, Entry]] = []
         keys, relations = set[str](), set[str]()
+        period = None if self._target.expires else self._target.period
         for position, entry in all_entries(self._store):
             new = None if self._row_goes(entry) else self._masking.row(entry) if self.naming.keys else entry
             if new is not entry:
@@ -175,6 +178,8 @@ class Removal:
             if new is None:
                 continue
             source = unpack_provenance(entry[PROVENANCE])[0]
+            if is_bookkeeping(entry[RELATION]) and period and entry[AT] in period:
+                self.documents_left.add(source.removeprefix(SOURCE_PREFIX))
             if source == RULE or (source == ledger.SOURCE and entry[RELATION] != SAME):
                 own.append((position, entry))
             else:
