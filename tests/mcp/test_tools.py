@@ -71,6 +71,12 @@ def test_history_suggests_the_name_that_was_meant(mover):
     assert "Did you mean 'user'?" in mover.call("history", entity="User")["notes"][-1]
 
 
+def test_history_shows_a_label_beside_its_id(agent, db):
+    db.add([{"entity": "C1", "relation": "director", "value": "P1", "names": True, "at": "2020"}])
+    db.add([{"entity": "P1", "relation": "label", "value": "Ines Varga"}])
+    assert agent.texts("history", entity="C1") == ["C1 director: Ines Varga (P1)"]
+
+
 def test_a_note_supersedes_and_keeps_its_history(agent):
     agent.call("note", topic="database", text="Use MySQL.", at="2024-01-01")
     reply = agent.call("note", topic="database", text="Use SQLite.", reason="One file.")

@@ -18,7 +18,9 @@ class Core:
     def __init__(self, store: Store, settings: Settings, *, embedder: EmbedderSpec = None) -> None:
         self._store = store
         loaded: Any = embedder_for(embedder)
-        self._embedder: Any = False if loaded is None else loaded
+        self._embedder: EmbedderSpec = False
+        if loaded is not None:
+            self._embedder = loaded
         self._conversations = ConversationMemory(store, self._embedder, settings)
         self._owns_backend = True
         # Kept, so that a view made for each request does not start with cold caches.

@@ -8,8 +8,8 @@ import click
 import hitherto
 from hitherto.api.core import is_remote, store_of
 from hitherto.model.row import Row
+from hitherto.store.labels import LABELS
 
-_RELATIONS = ("label", "name")
 # Through a server each look-up is a request, which counts against the key's rate.
 _MOST_REMOTE = 25
 _NAMER = "hitherto.namer"
@@ -20,8 +20,8 @@ def use_labels(db: hitherto.Memory, as_known: str | None) -> None:
 
     @cache
     def relations() -> list[str]:
-        stored = _RELATIONS[:1] if is_remote(db) else store_of(db).log.relations()
-        return [relation for relation in _RELATIONS if relation in stored]
+        stored = LABELS[:1] if is_remote(db) else store_of(db).log.relations()
+        return [relation for relation in LABELS if relation in stored]
 
     @cache
     def namer(key: str) -> str:
@@ -42,5 +42,5 @@ def named(key: str) -> str:
 
 def named_parts(row: Row) -> list[str]:
     """A row's entity, relation and value. A plain value is no id, and a label's own row needs no other."""
-    entity = row.entity if row.relation in _RELATIONS else named(row.entity)
+    entity = row.entity if row.relation in LABELS else named(row.entity)
     return [entity, named(row.relation), named(row.value) if row.names else row.value]

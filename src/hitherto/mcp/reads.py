@@ -6,6 +6,7 @@ from functools import partial
 
 from pydantic import Field
 
+from hitherto.api import Memory
 from hitherto.api.core import store_of
 from hitherto.backends.base import Direction
 from hitherto.errors import InvalidInput
@@ -14,8 +15,12 @@ from hitherto.mcp.pages import Item, Page, PageArguments, fill, first_of
 from hitherto.mcp.place import Place
 from hitherto.mcp.tool import tool
 from hitherto.model.document import is_bookkeeping
+from hitherto.model.fact import USER
+from hitherto.model.instant import Instant
+from hitherto.model.row import Row
 from hitherto.retrieval.results import Recall, answering_facts
 from hitherto.store.hints import unknown_names
+from hitherto.store.labels import LABELS, keys_of, labels_of
 
 # Every page of a recall is cut from this many hits, so that the order does not move between pages.
 _HITS = 100
@@ -132,7 +137,7 @@ def history(place: Place, asked: HistoryArguments) -> Page:
             rows = db.history(asked.entity, asked.relation, as_known=known, direction=direction)
         known, common = rows.as_known, db is not place.own
         listed += [
-            (row.at, partial(items.of_row, row, {}, common=common))
+            (row.at, partial(_labelled, db, row, known, common=common))
             for row in rows
             if not is_bookkeeping(row.relation)
         ]
@@ -147,6 +152,13 @@ def history(place: Place, asked: HistoryArguments) -> Page:
         hints = [unknown_names(store_of(db), asked.entity, None) for db in place.both]
         page.notes += [max((hint for [hint] in hints), key=len)] if all(hints) else []
     return fill(page, (item() for _, item in listed), asked, rows.as_known)
+
+
+def _labelled(db: Memory, row: Row, known: Instant, *, common: bool) -> Item:
+    """An id stays beside its label, since the next call may need it."""
+    labels = {} if row.relation in LABELS else labels_of(store_of(db), keys_of([row]), known)
+    both = {key: f"{label} ({key})" for key, label in labels.items() if key not in (label, USER)}
+    return items.of_row(row, both, common=common)
 
 
 def profile(place: Place) -> str:

@@ -62,7 +62,8 @@ class IndexedVectors:
         """The index may know turns that are newer than this snapshot."""
         wanted = np.array(numbers, np.int64)
         places: Ints = self._numbers.searchsorted(wanted).clip(max=len(self._numbers) - 1)
-        return places[self._numbers[places] == wanted]
+        is_known: Mask = self._numbers[places] == wanted
+        return places[is_known]
 
     def _fetch(self, turns: Ints) -> tuple[Ints, Floats]:
         """The passages of these turns, which are given in order, and their vectors."""

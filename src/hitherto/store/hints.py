@@ -7,12 +7,12 @@ from hitherto.model.document import is_bookkeeping
 from hitherto.model.entry import ENTITY, FLAGS, NAMES, RELATION, VALUE
 from hitherto.model.keys import fold
 from hitherto.store.handle import LATEST, Store
+from hitherto.store.labels import LABELS_AND_ALIASES
 from hitherto.text.tokenizer import tokens
 
 _CANDIDATES = 1000
 _WORDS = 4
 _LEAST_LIKENESS = 0.6
-_NAMING = ("label", "name", "alias")
 
 
 def unknown_names(store: Store, entity: str | None, relation: str | None) -> list[str]:
@@ -39,7 +39,7 @@ def _entity_advice(store: Store, name: str) -> str:
     words = tokens(name)
     entries = store.log.with_words(words[:_WORDS], LATEST, _CANDIDATES) if words else []
     close = _closest(name, _entities_like(store, name))
-    labelled = {entry[ENTITY]: entry[VALUE] for entry in entries if entry[RELATION] in _NAMING}
+    labelled = {entry[ENTITY]: entry[VALUE] for entry in entries if entry[RELATION] in LABELS_AND_ALIASES}
     whole = {entity: label for entity, label in labelled.items() if tokens(label) == words}
     if meant := whole or ({} if close else labelled):
         ids = [f"{shown(entity, 200)} ({shown(meant[entity])})" for entity in sorted(meant)[:3]]

@@ -21,10 +21,10 @@ from hitherto.model.fact import SAME, USER, cited
 from hitherto.model.resolution import standing
 from hitherto.store.erasure import all_entries
 from hitherto.store.handle import Store
+from hitherto.store.labels import LABELS_AND_ALIASES
 from hitherto.text.mentions import IDENTIFYING_DIGITS, Mentions
 
 # The relations whose values are what an entity is called.
-LABELS = ("label", "name", "alias")
 
 
 class Naming(NamedTuple):
@@ -70,7 +70,9 @@ def naming_of_entity(store: Store, entity: str, *, match_case: bool, merge: bool
                 names[plain(alias)] = alias
                 waiting.append(alias)
     keys = frozenset(names)
-    labels = [entry for relation in LABELS for entry in _standing(store, relation) if entry[VALUE]]
+    labels = [
+        entry for relation in LABELS_AND_ALIASES for entry in _standing(store, relation) if entry[VALUE]
+    ]
     names |= {plain(entry[VALUE]): entry[VALUE] for entry in labels if plain(entry[ENTITY]) in keys}
     telling = list(filter(_tells_in_a_text, names.values()))
     anywhere, given = Mentions(telling, match_case=match_case), Mentions([entity], match_case=match_case)

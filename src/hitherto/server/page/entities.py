@@ -13,9 +13,10 @@ from hitherto.model.instant import UNKNOWN, Instant
 from hitherto.model.keys import fold
 from hitherto.model.row import Interval
 from hitherto.operations.table import AsKnown, Entity, Help, Relation
-from hitherto.server.page.naming import brief, keys_of, labels
+from hitherto.server.page.naming import brief, labels
 from hitherto.store.handle import LATEST, Store
 from hitherto.store.hints import unknown_names
+from hitherto.store.labels import keys_of
 
 _LINKED_NAMES = 200
 _PLOTTED_VALUES, _PLOTTED_WRITES = 12, 16

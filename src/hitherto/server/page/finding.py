@@ -7,9 +7,10 @@ from hitherto.api import Memory
 from hitherto.api.core import store_of
 from hitherto.model.document import OWN, is_bookkeeping
 from hitherto.operations.table import Help
-from hitherto.server.page.naming import LABELS, brief, keys_of, labels
+from hitherto.server.page.naming import brief, labels
 from hitherto.store.handle import LATEST, RESERVED, Store
 from hitherto.store.hints import unknown_names
+from hitherto.store.labels import LABELS, keys_of
 from hitherto.text.tokenizer import tokens
 
 _SAMPLED, _STARTS, _SCOPES = 2000, 12, 200

@@ -5,25 +5,14 @@ from collections.abc import Iterable
 from hitherto.api import Memory
 from hitherto.api.core import store_of
 from hitherto.model.row import Row
+from hitherto.store.labels import labels_of
 
-LABELS = ("label", "name")
 _LONGEST = 300
 
 
 def labels(db: Memory, keys: Iterable[str]) -> dict[str, str]:
     """The present label of each key that has one, so that a slider changes facts and not names."""
-    present = store_of(db).log.relations()
-    found: dict[str, str] = {}
-    distinct = set(keys)
-    for relation in (name for name in LABELS if name in present):
-        for key in distinct - found.keys():
-            if values := db.resolve(key, relation).values:
-                found[key] = clipped(values[0])
-    return found
-
-
-def keys_of(rows: Iterable[Row]) -> set[str]:
-    return {key for row in rows for key in (row.entity, row.relation, *[row.value] * row.names)}
+    return {key: clipped(label) for key, label in labels_of(store_of(db), keys).items()}
 
 
 def brief(row: Row) -> dict[str, object]:

@@ -11,7 +11,8 @@ from hitherto.model.fact import cited
 from hitherto.model.resolution import is_withdrawn
 from hitherto.model.row import Row
 from hitherto.operations.table import Help
-from hitherto.server.page.naming import keys_of, labels
+from hitherto.server.page.naming import labels
+from hitherto.store.labels import keys_of
 from hitherto.store.mistakes import entries_of
 from hitherto.text.outline import outline
 from hitherto.text.tokenizer import tokens

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from starlette.responses import PlainTextResponse, Response
 
@@ -34,7 +34,7 @@ class _Route(NamedTuple):
     run: Callable[[Caller, Given], Reply]
     summary: str
 
-    def __call__(self, call: Call) -> Reply:
+    def handle(self, call: Call) -> Reply:
         if self.method == "GET":
             return self.run(call.caller, fields.read_query(self.takes, call.request.query_params))
         return self.run(call.caller, fields.read(self.takes, call.json()))
@@ -67,8 +67,9 @@ _GRAPHQL = {
 
 def add_routes(routes: Routes) -> None:
     for route in _ROUTES:
-        described = {"query" if route.method == "GET" else "body": fields.schema_of(route.takes)}
-        routes.add(route.method, _BASE + route.path, route.role, route, summary=route.summary, **described)
+        takes = "query" if route.method == "GET" else "body"
+        described: dict[str, Any] = {takes: fields.schema_of(route.takes), "summary": route.summary}
+        routes.add(route.method, _BASE + route.path, route.role, route.handle, **described)
     path, body = f"{_BASE}/graphql", fields.schema_of(_GRAPHQL)
     routes.add("GET", path, "read", _graphql_schema, summary="The GraphQL schema.")
     routes.add("POST", path, "read", _graphql, summary="Run a GraphQL query.", body=body)

@@ -97,7 +97,7 @@ class _Query:
         self._roots = self._entities = self._items = self._fields = 0
 
     def resolve(
-        self, builtin: Callable[..., Any], parent: Any, info: GraphQLResolveInfo, /, **sent: Any
+        self, builtin: Callable[..., Any], parent: Any, info: "GraphQLResolveInfo[Any]", /, **sent: Any
     ) -> Any:
         name = info.field_name
         self._fields += 1
