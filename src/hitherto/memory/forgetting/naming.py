@@ -24,8 +24,6 @@ from hitherto.store.handle import Store
 from hitherto.store.labels import LABELS_AND_ALIASES
 from hitherto.text.mentions import IDENTIFYING_DIGITS, Mentions
 
-# The relations whose values are what an entity is called.
-
 
 class Naming(NamedTuple):
     """`keys` are in the plain form of `mentions`. `others` share a name, or have one within theirs.
