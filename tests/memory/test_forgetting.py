@@ -310,3 +310,30 @@ def test_requests_of_one_turn_keep_their_ids_when_one_of_them_masks_it(db):
     db.reprocess()
     assert [each.id for each in db.forget_requests()] == [asked["where I live"].id]
     assert db.confirm_forget(asked["where I live"]).status == "done"
+
+
+@pytest.mark.parametrize(
+    ("told", "asked", "before", "copy"),
+    [
+        (ADDRESS[1], "my address", "maps?q=", "12%20Zorvane%20Road"),
+        (ADDRESS[1], "my address", "maps?q=near%20", "12+zorvane+road"),
+        (ADDRESS[1], "my address", '"Ship to:\\n', "12 Zorvane Road"),
+        ("My email is ines@zorvane.example.", "my email", "send?to=", "ines%40zorvane.example"),
+        ("I work at Zoëvane.", "my employer", '{"firm": "', "Zo\\u00ebvane"),
+        ("I work at Ézorvane.", "my employer", "firms?name=", "%C3%89zorvane"),
+    ],
+)
+def test_a_request_reaches_copies_in_the_escapes_of_json_and_urls(db, told, asked, before, copy):
+    tell(db, ("2024-01-01", told))
+    tell(db, ("2024-02-01", before + copy), role="tool", metadata={"call": before + copy})
+    tell(db, ("2024-06-01", f"Please forget {asked}."))
+    [reply] = [turn for turn in db.turns() if turn.role == "tool"]
+    assert reply.text == reply.metadata["call"] == before + "█" * len(copy)
+
+
+@pytest.mark.parametrize("other", ["maps?q=7%20Zorvane%20Road", "maps?q=7b+Zorvane+Road"])
+def test_another_number_of_the_street_is_left_in_a_url_too(db, other):
+    tell(db, ADDRESS)
+    tell(db, ("2024-02-01", other), role="tool")
+    assert tell(db, FORGET).facts.forget[0].status == "done"
+    assert stored(db)[1] == other

@@ -23,8 +23,8 @@ _LONG_NUMBER = re.compile(rf"\+?(?:[ ().-]{{0,2}}\d){{{IDENTIFYING_DIGITS},}}")
 _DECIMAL_POINT = re.compile(r"\d[.,]\d")
 _SHORTEST_IN_ANY_CASE = 3
 # Tools reply in JSON and with addresses, where such a code ends in a letter or digit and yet parts words.
-_ESCAPED_GAP = re.compile(r"(?:\\[nrt]|\\u(?:00[0-2a]|20[0-2])[0-9a-f]|%(?:[02][0-9a-f]|3[a-f]|40))$", re.I)
-_LONGEST_ESCAPE = 6
+_ESCAPED_GAPS = r"\\[nrt]", r"\\u(?:00[0-2a]|20[0-2])[0-9a-f]", r"%(?:[02][0-9a-f]|3[a-f]|40)"
+AFTER_AN_ESCAPED_GAP = re.compile("(?i:{})".format("|".join(f"(?<={gap})" for gap in _ESCAPED_GAPS)))
 
 
 class Mentions:
@@ -33,7 +33,7 @@ class Mentions:
     def __init__(self, names: Iterable[str], spared: Iterable[str] = (), *, match_case: bool = False) -> None:
         self._match_case = match_case
         self._names, self._spared_names = list(names), list(spared)
-        spellings = {self.plain(each): each for name in self._names for each in _with_escapes(name)}
+        spellings = {self.plain(each): each for name in self._names for each in with_escapes(name)}
         # "Will" and "Al" are names only with their capital, and "IT" only as it was given.
         self._cased = {
             plain: {name, name.capitalize()} - {name.lower()}
@@ -111,7 +111,8 @@ class Mentions:
         )
 
 
-def _with_escapes(name: str) -> set[str]:
+def with_escapes(name: str) -> set[str]:
+    """As it is, and as JSON and URLs spell it."""
     return {name, json.dumps(name)[1:-1], quote(name, errors="ignore"), quote_plus(name, errors="ignore")}
 
 
@@ -133,7 +134,7 @@ def _is_whole(text: str, origins: Sequence[int], first: int, after: int) -> bool
     if first and origins[first - 1] == start:
         return False
     joined = first and _join(text[origins[first - 1]], text[start])
-    if joined and not _ESCAPED_GAP.search(text, max(start - _LONGEST_ESCAPE, 0), start):
+    if joined and not AFTER_AN_ESCAPED_GAP.match(text, start):
         return False
     if end < len(text) and (origins[after - 1] == end or _join(text[origins[after - 1]], text[end])):
         return False

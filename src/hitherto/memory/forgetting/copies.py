@@ -6,6 +6,7 @@ from typing import Any
 
 from hitherto.memory.extract.personal import STREET
 from hitherto.model.turn import MASK
+from hitherto.text.mentions import AFTER_AN_ESCAPED_GAP, with_escapes
 from hitherto.text.terms import STOP_WORDS, term
 from hitherto.text.tokenizer import tokens
 
@@ -15,17 +16,19 @@ _IDENTIFYING = re.compile(rf"{STREET}|@|(?:\d\W{{0,2}}){{6}}")
 _PIECE = re.compile(r"\d|[^\W\d]+")
 _FIGURE = re.compile(r"\d")
 _SENTENCE = re.compile(r"(?:[^.!?\n]|[.!?](?=\S))+")
+_WORD_START = rf"(?:(?<![^\W_])|{AFTER_AN_ESCAPED_GAP.pattern})"
+_AFTER_NO_NUMBER = "".join(rf"(?<!\d{letter}{gap})" for letter in ("", "[a-z]") for gap in ("[ +]", "%20"))
 _OWNED = re.compile(r"(?i)\b(?:my|your) $")
 
 
 class Spellings:
-    """Finds some values in any text, whatever the spaces or dashes within them. `names` keep their case."""
+    """Finds some values in any text, whatever their spaces, dashes or escapes. `names` keep their case."""
 
     def __init__(self, values: Iterable[str], names: Iterable[str] = ()) -> None:
         patterns = {value: f"(?i:{_pattern(value)})" for value in values}
         patterns |= {name: _pattern(name) for name in names if name not in patterns}
         longest_first = "|".join(patterns[each] for each in sorted(patterns, key=len, reverse=True))
-        self._pattern = re.compile(rf"(?<![^\W_])(?:{longest_first or '(?!)'})(?![^\W_])")
+        self._pattern = re.compile(rf"{_WORD_START}(?:{longest_first or '(?!)'})(?![^\W_])")
 
     def spans(self, text: str, start: int = 0, end: int | None = None) -> list[tuple[int, int]]:
         return [
@@ -50,8 +53,9 @@ def _pattern(value: str) -> str:
         return "(?!)"
     # Will is no name at the start of a sentence, and High Street with another number is another address.
     guard = r"(?<=[\w,] )" if value.lower() in STOP_WORDS else ""
-    guard += r"(?<!\d )(?<!\d[a-z] )" if re.search(STREET, f"1 {value}") and value[0].isalpha() else ""
-    return guard + r"\W{0,3}".join(pieces)
+    guard += _AFTER_NO_NUMBER if re.search(STREET, f"1 {value}") and value[0].isalpha() else ""
+    spellings = *map(re.escape, sorted(with_escapes(value) - {value})), r"\W{0,3}".join(pieces)
+    return f"{guard}(?:{'|'.join(spellings)})"
 
 
 class Copies:
