@@ -21,7 +21,7 @@ def main() -> None:
     given.cache.mkdir(parents=True, exist_ok=True)
     if given.lane in ("small", "all"):
         found = list(small.outcomes(embedded=True))
-        print(f"three small graphs, {answers.tally(found)}")
+        print(f"small graphs, {answers.tally(found)}")
         for each in found:
             if given.misses and each.verdict != "right":
                 print(each)

@@ -15,6 +15,7 @@ from benchmarks.cronquestions.wikidata12k import Index, graph_facts, read_annota
 from benchmarks.statistics import wilson_interval
 from hitherto.plans import At, Event, Held, Plan, When
 from hitherto.questions.asked import Asked
+from hitherto.questions.english.words import GRAMMAR
 from hitherto.text.tokenizer import tokens
 
 # The early release has no paraphrases in plain words.
@@ -69,10 +70,21 @@ def _same(found: Plan | None, wanted: Plan) -> bool:
     return found == wanted
 
 
+def _is_start_of_last(found: Plan | None, wanted: Plan) -> bool:
+    """ "When did she last become mayor?" is annotated with the end of that term."""
+    return isinstance(found, When) and found.pick == "last" and replace(found, edge=None) == wanted != found
+
+
 def _is_labelled(question: Question, labels: dict[str, str]) -> bool:
     """Many paraphrases use an alias, such as "Three Lions", and the release has no list of those."""
     words = set(tokens(question["paraphrases"][0]))
     return all(set(tokens(labels.get(key, key))) <= words for key in _entities(plan_of(question)))
+
+
+def _is_out_of_reach(question: Question, labels: dict[str, str]) -> bool:
+    """Whether some label shares no word with the question, numbers and words of grammar apart."""
+    words = {word for word in tokens(question["paraphrases"][0]) if word.isalpha()} - GRAMMAR
+    return any(words.isdisjoint(tokens(labels.get(key, key))) for key in _entities(plan_of(question)))
 
 
 def _hit(values: list[str], question: Question) -> bool:
@@ -108,10 +120,14 @@ class Report:
             f"  of those, with a warning: {counts['linked, warned']}",
             f"  apart: ties between equal labels, with the right one among the readings: {counts['tie']}",
             f"  where the question has each label's words: {share('linked as labelled', 'labelled')}",
+            f"  missed, where some label shares no word with the question: {share('unreached', 'untied')}",
             f"  linked to something else, with no warning: {counts['mislinked']}",
             f"  linked to something else, with a warning: {counts['mislinked, warned']}",
             f"right answers on Wikidata12k, from words: {share('hit', 'answerable')}",
             f"  by the annotated plan: {share('annotated hit', 'answerable')}",
+            f"  right by that plan only: {counts['lost']}",
+            f"    for giving the start of the last term: {counts['lost, start']}",
+            f"    where some label shares no word with the question: {counts['lost, unreached']}",
             f"  where the question has each label's words: {share('plain hit', 'plain')}",
             f"  of those, by the annotated plan: {share('plain annotated', 'plain')}",
         ]
@@ -151,6 +167,9 @@ def run(data: Path, cache: Path, half: str, step: int) -> tuple[Report, hitherto
                     }
                     report.counts.update({"plain": 1, **hits})
                 if _hit(annotated, question) and not _hit(reply.values, question):
+                    start = _is_start_of_last(reply.plan, plan_of(question))
+                    unreached = not start and _is_out_of_reach(question, labels)
+                    report.counts.update({"lost": 1, "lost, start": start, "lost, unreached": unreached})
                     report.miss("answer", text, plan_of(question), reply)
     return report, wide
 
@@ -160,11 +179,7 @@ def _parse(question: Question, db: hitherto.Memory, report: Report) -> None:
     text = question["question"].replace("{tail2}", wanted.entity)
     reply = db.ask(text)
     same = _same(reply.plan, wanted)
-    start = (
-        isinstance(reply.plan, When)
-        and reply.plan.pick == "last"
-        and replace(reply.plan, edge=None) == wanted
-    )
+    start = _is_start_of_last(reply.plan, wanted)
     silent = not (same or start) and reply.understood and not reply.warnings
     report.counts.update({"ids": 1, "plan": same, "start": start and not same, "silent": silent})
     if not (same or start):
@@ -185,6 +200,7 @@ def _link(question: Question, db: hitherto.Memory, labels: dict[str, str], repor
     labelled = _is_labelled(question, labels)
     report.counts.update(
         {"untied": not tie, "linked": linked, "tie": tie, "labelled": labelled and not tie,
+         "unreached": not (linked or tie) and _is_out_of_reach(question, labels),
          "linked, warned": linked and bool(reply.warnings),
          "mislinked, warned": not linked and reply.understood and bool(reply.warnings),
          "linked as labelled": linked and labelled,

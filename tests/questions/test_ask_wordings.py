@@ -123,6 +123,21 @@ def test_a_relation_that_shares_a_word_does_not_answer_for_another(db):
     assert chat.ask("Who do I live with?").values == ["Sam"]
 
 
+def test_a_loose_name_is_settled_by_what_the_anchor_held(db):
+    (posts := db.scope("posts")).add(
+        [
+            edge("Ada Reyl", "position", "Lord Mayor of Kelby", "2001", "2004"),
+            edge("Bo Lind", "position", "Lord Mayor of Kelby", "2005"),
+        ]
+    )
+    reply = posts.ask("Who was Provost of Kelby after Ada Reyl?")
+    assert reply.values == ["Bo Lind"]
+    assert "'Lord Mayor of Kelby', which has such a fact" in reply.warnings[0]
+    assert not posts.ask("Who was Provost of Kelby in 2006?").understood
+    assert posts.ask("When was A. B. Reyl Lord Mayor of Kelby?").values == ["2001"]
+    assert not posts.ask("When was Zed Quill Lord Mayor of Kelby?").understood
+
+
 def test_an_officer_is_no_office(db):
     (firm := db.scope("firm")).add([edge("Acme", "registered_office", "4 Quay Street")])
     assert not firm.ask("Who are the officers of Acme?").understood

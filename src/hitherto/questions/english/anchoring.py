@@ -12,9 +12,12 @@ from hitherto.plans import (
 )
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
+from hitherto.questions.english.candidates import Candidate
 from hitherto.questions.english.clauses import LACKING, ClauseReader, Fact
-from hitherto.questions.english.frames import Clause, Frame
-from hitherto.questions.english.mentions import Candidate, Mention
+from hitherto.questions.english.frames import Frame
+from hitherto.questions.english.links import Linker
+from hitherto.questions.english.mentions import Mention
+from hitherto.questions.english.syntax import Clause
 from hitherto.questions.english.words import stem
 from hitherto.questions.reads import Direction
 
@@ -31,15 +34,16 @@ class Anchoring:
 class Anchorer:
     def __init__(self, reader: ClauseReader) -> None:
         self._reader, self._names, self._reads = reader, reader.names, reader.reads
+        self._linker = Linker(reader)
 
     def anchors(self, frame: Frame, clause: Clause, main: Fact) -> Iterator[Anchoring]:
-        reader = self._reader
         own = Mention("", -1, -1, (Candidate(main.entity, 1),))
         if len(clause.mentions) > 2:
             return
         if len(clause.mentions) == 2:
             facts = chain(
-                reader.links(clause, *clause.mentions), reader.presupposed(clause, *clause.mentions)
+                self._linker.links(clause, *clause.mentions),
+                self._linker.presupposed(clause, *clause.mentions),
             )
             yield from (self._held(frame, clause, fact) for fact in facts)
             return
@@ -51,7 +55,7 @@ class Anchorer:
         if not any(each.entity == main.entity for each in mention.candidates):
             yield from self._own_values(frame, clause, mention, main)
             with_own = Clause([own, *clause.items])
-            for fact in reader.links(with_own, own, mention):
+            for fact in self._linker.links(with_own, own, mention):
                 if fact.stored or clause.says(english.PRONOUNS):
                     yield self._held(frame, clause, replace(fact, score=fact.score - 0.12))
         # In "after joining Acme" and "when she joined Acme", it is not Acme that does it.

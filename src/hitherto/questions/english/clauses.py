@@ -5,31 +5,19 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from hitherto.questions.english import thesaurus
-from hitherto.questions.english.frames import Clause
+from hitherto.questions.english.candidates import Candidate
+from hitherto.questions.english.fits import Fit, fit_of
 from hitherto.questions.english.likeness import Likener
-from hitherto.questions.english.mentions import Candidate, Mention
+from hitherto.questions.english.mentions import Mention
 from hitherto.questions.english.names import Side
-from hitherto.questions.english.relations import KIN, KIND, LISTED, SYNONYM, Match, Relations, mood_of
-from hitherto.questions.english.words import POSSESSIVE, Word, name_words, stem
+from hitherto.questions.english.relations import KIN, LISTED, SYNONYM, Relations, mood_of
+from hitherto.questions.english.syntax import Clause
+from hitherto.questions.english.words import Word, name_words, stem
 from hitherto.questions.reads import Direction
 from hitherto.questions.stored import StoredReads
 
 # What a reading loses if the store has no such fact. A synonym that is there beats the very word that is not.
 LACKING = 0.4
-
-
-@dataclass(frozen=True)
-class Fit:
-    """How well a clause's words describe a relation. A perfect score is 0."""
-
-    score: float
-    # The word that says most about it, if any does.
-    word: Word | None
-    match: Match
-    unread: tuple[Word, ...]
-    warnings: tuple[str, ...]
-    # Whether a word that is left over speaks of some other relation.
-    torn: bool
 
 
 @dataclass(frozen=True)
@@ -55,59 +43,7 @@ class ClauseReader:
         self.relations, self.names, self.reads, self._guess = relations, relations.names, reads, guess
 
     def fit(self, clause: Clause, relation: str) -> Fit:
-        score, torn = 0.0, False
-        best: tuple[float, Word | None, Match] = (0, None, Match(0))
-        heads, unread, warnings = [], [], []
-        for word in clause.content:
-            matches = self.relations.matches(word.text, guess=self._guess and not word.proper)
-            match, key, kind = matches.get(relation), stem(word.text), clause.is_kind(word)
-            light = key in thesaurus.LIGHT
-            if match:
-                score += 0.1 * match.strength if light else 0.5 * (match.strength - 1)
-                heads.append(match.head)
-                last = match.head in self.relations.wordings[relation][-1].content[-1:]
-                # A role is a job_title sooner than an office_location.
-                noun = not self.relations.wordings[relation][-1].is_verb
-                if kind and noun and match.strength == SYNONYM and not last:
-                    score -= 0.06 * self.relations.unsaid(relation, [match.head], [word.text])
-                weight = match.strength - 0.3 * (kind or light) + 0.06 * last
-                best = max(best, (weight, word, match), key=lambda b: b[0])
-                if match.guessed:
-                    warnings.append(f"{word.text!r} was taken to mean {self.called(relation)!r}.")
-            elif light or (key, stem(clause.after(word))) in thesaurus.COMPOUNDS:
-                continue
-            elif self.relations.is_kind(word.text, relation):
-                score += 0.5 * (KIND - 1)
-                best = max(best, (0.1, word, Match(KIND)), key=lambda b: b[0])
-            elif key in thesaurus.KINDS and (kind or not matches):
-                score -= 0.3 if matches else 0.1
-            else:
-                score -= 1 if word.proper else 0.5
-                unread.append(word)
-                torn = torn or word.proper or word.text.isdigit() or (not kind and self._is_claimed(matches))
-        # Where my brother lives is not where I live.
-        owned = {clause.items.index(each) + 1 for each in clause.mentions if clause.owns(each)}
-        torn = torn or any(clause.items.index(w) in owned or clause.before(w) == POSSESSIVE for w in unread)
-        # A deputy mayor is not the mayor.
-        if best[1] and stem(best[1].text) not in thesaurus.LIGHT and not clause.is_verb(best[1]):
-            torn = torn or any(clause.after(word) == best[1].text for word in unread)
-        unsaid = self.relations.unsaid(relation, heads, [word.text for word in clause.content])
-        score -= 0.14 * unsaid
-        wording = self.relations.wordings[relation][-1]
-        partly = heads and unsaid > 0.6 and not wording.is_verb and wording.content[-1] not in heads
-        if best[1] and partly and best[2].strength < KIN:
-            warnings.append(f"{best[1].text!r} was taken to mean {self.called(relation)!r}.")
-        # Where Ada lives is not who she lives_with.
-        score -= 0.45 * (
-            wording.preposition == "with" and clause.says({"where", "when"}) and "with" not in clause.texts
-        )
-        if any(each.preposition in clause.texts for each in self.relations.wordings[relation]):
-            score += 0.02
-        return Fit(score, best[1], best[2], tuple(unread), tuple(warnings), torn)
-
-    @staticmethod
-    def _is_claimed(matches: dict[str, Match]) -> bool:
-        return any(not match.guessed for match in matches.values())
+        return fit_of(self.relations, clause, relation, guess=self._guess)
 
     def called(self, key: str) -> str:
         return self.names.label(key) or key
@@ -162,7 +98,7 @@ class ClauseReader:
             telling = [side for side in sides if not self.names.is_naming(side.relation)]
             for relation in dict.fromkeys([*spoken, *own]):
                 fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
-                fact = self._fitted(replace(named, relation=relation), fit, clause)
+                fact = self.fitted(replace(named, relation=relation), fit, clause)
                 if wh in ("who", "whom", "where") and relation not in self.names.edges:
                     fact = replace(fact, score=fact.score - 0.02)
                 if self._has_a_closer(clause, relation, own):
@@ -211,7 +147,7 @@ class ClauseReader:
             plain or self.relations.speaks_of(relation, thesaurus.ROLES)
         )
 
-    def _fitted(self, fact: Fact, fit: Fit, clause: Clause) -> Fact:
+    def fitted(self, fact: Fact, fit: Fit, clause: Clause) -> Fact:
         weak = (
             fit.word is None
             or fit.match.guessed
@@ -229,10 +165,12 @@ class ClauseReader:
     def _directed(self, fact: Fact, fit: Fit, clause: Clause, mention: Mention) -> Iterator[Fact]:
         entity, relation = fact.entity, fact.relation
         has = {end: self.names.has(entity, relation, end) for end in ("out", "in")}
-        said = self._direction(clause, mention, fit, relation)
+        said = self.direction_of(clause, mention, fit, relation)
         other: Direction = "in" if said == "out" else "out"
         if self.relations.is_mutual(relation):
-            fact = replace(fact, direction="both" if has["in"] and self._differ(entity, relation) else "out")
+            fact = replace(
+                fact, direction="both" if has["in"] and self.ends_differ(entity, relation) else "out"
+            )
             yield fact if any(has.values()) else replace(fact, score=fact.score - LACKING, stored=False)
         elif has["in"] and self.relations.speaks_of(relation, thesaurus.ROLES) and not clause.owns(mention):
             yield replace(fact, direction="in")
@@ -242,7 +180,7 @@ class ClauseReader:
                 yield replace(fact, direction="in", score=fact.score - 0.05)
         elif said is None and has["in"]:
             yield replace(fact, direction="in")
-        elif said and has[other] and not self._is_firm(clause, fit, relation):
+        elif said and has[other] and not self.is_firm(clause, fit, relation):
             # A noun can be filed either way round: (Acme, director, Ada) or (Ada, director, Acme).
             exact = fit.match.strength >= KIN and not self.is_role(entity, relation)
             exact = (
@@ -256,12 +194,12 @@ class ClauseReader:
                 fact, direction=other, score=fact.score - 0.03, warnings=fact.warnings + (doubt,) * exact
             )
         else:
-            shaky = bool(fact.shaky or fit.unread) or self._is_far_fetched(clause, fit, relation)
-            doubts = fact.warnings + self._unlikely(entity, Side(relation, said or "out"))
+            shaky = bool(fact.shaky or fit.unread) or self.is_far_fetched(clause, fit, relation)
+            doubts = fact.warnings + self.doubts_of_kind(entity, Side(relation, said or "out"))
             fact = replace(fact, direction=said or "out", score=fact.score - LACKING, warnings=doubts)
             yield replace(fact, stored=False, shaky=shaky)
 
-    def _unlikely(self, entity: str, side: Side) -> tuple[str, ...]:
+    def doubts_of_kind(self, entity: str, side: Side) -> tuple[str, ...]:
         """A player has no head_coach, though his club has: the question may have been misread."""
         if any(self.names.has(entity, side.relation, end) for end in ("out", "in")) or self.names.is_like(
             entity, side
@@ -274,14 +212,14 @@ class ClauseReader:
         has = ", ".join(map(repr, relations[:12])) + (", …" if relations[12:] else ".")
         return f"{self.called(entity)!r} has {has if relations else 'no facts.'}"
 
-    def _is_far_fetched(self, clause: Clause, fit: Fit, relation: str) -> bool:
+    def is_far_fetched(self, clause: Clause, fit: Fit, relation: str) -> bool:
         """To say that nothing is known of a relation, the question must clearly have asked for it."""
         if fit.word is None or not fit.match.head:
             return fit.match.guessed
         partly = self.relations.unsaid(relation, [fit.match.head]) > 0
         return fit.match.strength < KIN and (partly or clause.is_kind(fit.word))
 
-    def _is_firm(self, clause: Clause, fit: Fit, relation: str) -> bool:
+    def is_firm(self, clause: Clause, fit: Fit, relation: str) -> bool:
         """Whether the grammar settles the direction, even against what the entity has."""
         if fit.word is None or stem(fit.word.text) in thesaurus.LIGHT or relation not in self.names.edges:
             return False
@@ -291,7 +229,7 @@ class ClauseReader:
         plain = verb and fit.match.strength >= KIN and clause.is_verb(fit.word)
         return plain or self.relations.joins_likes(relation)
 
-    def _direction(self, clause: Clause, mention: Mention, fit: Fit, relation: str) -> Direction | None:
+    def direction_of(self, clause: Clause, mention: Mention, fit: Fit, relation: str) -> Direction | None:
         if fit.word is None or fit.match.subject_acts is None:
             return None
         wording = self.relations.wordings[relation][-1]
@@ -302,75 +240,6 @@ class ClauseReader:
                 return "out" if first else "in"
         return "out" if clause.acts(mention, fit.word) == fit.match.subject_acts else "in"
 
-    def _differ(self, entity: str, relation: str) -> bool:
+    def ends_differ(self, entity: str, relation: str) -> bool:
         outward = {row.value for row in self.reads.history(entity, relation, "out")}
         return any(row.entity not in outward for row in self.reads.history(entity, relation, "in"))
-
-    def links(
-        self, clause: Clause, one: Mention, other: Mention, *, directed: bool = True, mood: str = ""
-    ) -> Iterator[Fact]:
-        """The facts between two names. Each is given from its subject, and may be one that is not stored."""
-        spoken, names = self.spoken_of(clause, mood), self.names
-        fits: dict[str, Fit] = {}
-        for subjects, values in ((one, other), (other, one)):
-            ends = list(self.linked(values))
-            for place, subject in enumerate(self.linked(subjects)):
-                own = [r for r, end in names.sides(subject.entity) if end == "out" and mood_of(r) == mood]
-                for relation in dict.fromkeys([*own, *(spoken if place == 0 else ())]):
-                    fitting = [end for end in ends if names.has(end.entity, relation, "in")]
-                    if not fitting and relation not in spoken:
-                        continue
-                    fit = fits[relation] = fits.get(relation) or self.fit(clause, relation)
-                    backwards = self._direction(clause, subjects, fit, relation) == "in" and directed
-                    mutual = self.relations.is_mutual(relation)
-                    if backwards and not mutual and self._is_firm(clause, fit, relation):
-                        continue
-                    lacks = (not fitting) + (relation not in own)
-                    fact = replace(subject, relation=relation, score=subject.score - 0.1 * lacks)
-                    fact = self._fitted(fact, fit, clause)
-                    if lacks == 2 and self._is_far_fetched(clause, fit, relation):
-                        fact = replace(fact, shaky=True)
-                    # "The mayor of Turin" does not say that Turin is a mayor.
-                    of = values.end < subjects.start and clause.before(subjects) in ("of", "in")
-                    if of and relation not in own and self.relations.speaks_of(relation, thesaurus.ROLES):
-                        continue
-                    if lacks < 2 or not backwards:
-                        yield from self._links(fact, fitting or ends[:1], fit)
-
-    def presupposed(self, clause: Clause, one: Mention, other: Mention) -> Iterator[Fact]:
-        """The stored facts between one name and whoever the other is like, where a fact is implied."""
-        for known, loose in ((one, other), (other, one)):
-            for named in list(self.linked(known))[:3] if loose.said else ():
-                for relation, end in self.names.sides(named.entity):
-                    fit = self.fit(clause, relation)
-                    if relation not in self.names.edges or mood_of(relation) or fit.unread:
-                        continue
-                    said = self._direction(clause, known, fit, relation)
-                    if said not in (None, end) and self._is_firm(clause, fit, relation):
-                        continue
-                    rows = self.reads.history(named.entity, relation, end)
-                    for like in self.likened(loose, {r.value if end == "out" else r.entity for r in rows}):
-                        entity, value = (named.entity, like.entity)[:: 1 if end == "out" else -1]
-                        score, doubts = named.score + like.score + fit.score, named.warnings + like.warnings
-                        yield Fact(entity, relation, "out", value, score, doubts + fit.warnings)
-
-    def _links(self, fact: Fact, ends: list[Fact], fit: Fit) -> Iterator[Fact]:
-        held = {row.value for row in self.reads.history(fact.entity, fact.relation, "out")}
-        if self.relations.is_mutual(fact.relation) and self._differ(fact.entity, fact.relation):
-            held |= {row.entity for row in self.reads.history(fact.entity, fact.relation, "in")}
-            fact = replace(fact, direction="both")
-        for end in ends:
-            value = next((each for each in self.names.group(end.entity) if each in held), None)
-            if value is None and not (fit.word or self.is_role(end.entity, fact.relation)):
-                continue
-            yield replace(
-                fact,
-                value=value or end.entity,
-                score=fact.score + end.score - LACKING * (value is None),
-                warnings=fact.warnings + end.warnings + self._unlikely(end.entity, Side(fact.relation, "in"))
-                if value is None and fact.direction != "both"
-                else fact.warnings + end.warnings,
-                stored=value is not None,
-                # Two names that a fact joins say much, even where the words say little.
-                shaky=fact.shaky if value is None else fit.torn or len(fit.unread) > 2,
-            )

@@ -1,52 +1,37 @@
 """From the shape of a question and the facts that its clauses speak of, to plans with scores."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from heapq import nlargest
-from typing import Any, cast
+from typing import cast
 
 from hitherto.plans import (
     About,
-    After,
-    Before,
-    During,
     Event,
     Ever,
-    Held,
-    HowMany,
-    Plan,
-    Whether,
 )
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
 from hitherto.questions.english.anchoring import Anchorer, Anchoring
+from hitherto.questions.english.candidates import CANDIDATES
 from hitherto.questions.english.clauses import LACKING, ClauseReader, Fact
-from hitherto.questions.english.frames import Clause, Frame, Unreadable
-from hitherto.questions.english.mentions import CANDIDATES, Mention
+from hitherto.questions.english.frames import Frame
+from hitherto.questions.english.links import Linker
+from hitherto.questions.english.mentions import Mention
+from hitherto.questions.english.peers import Peers
 from hitherto.questions.english.planning import TIMES, Planner
 from hitherto.questions.english.relations import NEGATED, PLANNED
+from hitherto.questions.english.scored import Draft, draft_of, likeliest
 from hitherto.questions.english.sorts import narrowed
+from hitherto.questions.english.syntax import Clause, Unreadable
 from hitherto.questions.english.words import Word, stem
 from hitherto.questions.reads import Direction
-
-
-@dataclass(frozen=True)
-class Draft:
-    plan: Plan
-    score: float
-    warnings: tuple[str, ...] = ()
-    unread: tuple[Word, ...] = ()
-    shaky: bool = False
-    in_years: bool = False
-    # Whether the plan finds that the opposite was said, so that the answer is no.
-    denial: bool = False
-    # Whether the store has each fact that it speaks of.
-    stored: bool = True
 
 
 class Drafter:
     def __init__(self, reader: ClauseReader) -> None:
         self._reader, self._names, self._reads = reader, reader.names, reader.reads
+        self._linker, self._peers = Linker(reader), Peers(reader)
         self._anchorer, self._planner = Anchorer(reader), Planner(reader)
 
     def drafts(self, frame: Frame) -> Iterator[Draft]:
@@ -76,10 +61,12 @@ class Drafter:
             yield from self._of_one(replace(frame, main=Clause(main), anchor=Clause(rest)))
         elif len(anchor.mentions) == 2 and frame.wh in ("who", "whom"):
             # "Who else was there when Ada was at Acme?"
-            yield from self._peers_of(frame, Clause(frame.main.items + anchor.items), *anchor.mentions)
+            yield from self._peers.at_one_place(
+                frame, Clause(frame.main.items + anchor.items), *anchor.mentions
+            )
         elif len(anchor.mentions) == 1 and frame.wh in ("who", "whom"):
             # "Who succeeded Ada?"
-            yield from self._peers_anywhere(
+            yield from self._peers.anywhere(
                 frame, Clause(frame.main.items + anchor.items), anchor.mentions[0]
             )
         else:
@@ -87,24 +74,26 @@ class Drafter:
 
     def _of_one(self, frame: Frame) -> Iterator[Draft]:
         main, mention = frame.main, frame.main.mentions[0]
-        if self._asks_for_peers(frame) and not self._names_a_tie(main):
+        if self._peers.are_asked_for(frame) and not self._peers.names_a_tie(main):
             anchor = frame.anchor
             if anchor and len(anchor.mentions) == 1 and frame.placing == "during":
-                yield from self._peers_of(
+                yield from self._peers.at_one_place(
                     frame, Clause(main.items + anchor.items), mention, anchor.mentions[0]
                 )
                 return
             if anchor is None:
-                yield from self._peers_anywhere(frame, main, mention)
+                yield from self._peers.anywhere(frame, main, mention)
                 return
-        facts = _best(self._reader.pairs(main, mention, wh=frame.wh, mood=NEGATED * frame.negated))
+        facts = likeliest(self._reader.pairs(main, mention, wh=frame.wh, mood=NEGATED * frame.negated))
         if frame.tense == "future" and not frame.negated and frame.placing is None:
-            for fact in _best(self._reader.pairs(main, mention, wh=frame.wh, mood=PLANNED)):
+            for fact in likeliest(self._reader.pairs(main, mention, wh=frame.wh, mood=PLANNED)):
                 if fact.stored and frame.wants == "what":
-                    yield _draft(Ever(fact.entity, fact.relation, direction=fact.direction), frame, fact)
+                    yield draft_of(Ever(fact.entity, fact.relation, direction=fact.direction), frame, fact)
         lacking = not any(fact.stored and not fact.shaky for fact in facts)
         if lacking and frame.anchor and len(frame.anchor.mentions) == 1 and not frame.negated:
             facts += self._shared(frame, mention, frame.anchor.mentions[0])
+        if frame.anchor and len(frame.anchor.mentions) == 1 and not frame.negated:
+            facts += self._implied(frame, mention, frame.anchor.mentions[0])
         if frame.negated and not facts:
             raise Unreadable("No plan can ask for what is not so.")
         # "Who is the mayor?" asks who holds it, and "Who is Ada?" for all about her.
@@ -124,12 +113,21 @@ class Drafter:
     def _shared(self, frame: Frame, mention: Mention, anchor: Mention) -> Iterator[Fact]:
         """In "Who replaced Ada at Acme?" the relation is the one that the two have."""
         both = Clause([*frame.main.items, anchor])
-        facts = list(self._reader.links(both, mention, anchor, directed=False))
+        facts = list(self._linker.links(both, mention, anchor, directed=False))
         for named in self._reader.linked(mention):
             for fact in facts:
                 if fact.stored and not fact.unread and named.entity in (fact.entity, fact.value):
                     direction: Direction = "out" if named.entity == fact.entity else "in"
                     yield replace(named, relation=fact.relation, direction=direction, score=named.score - 0.1)
+
+    def _implied(self, frame: Frame, mention: Mention, anchor: Mention) -> Iterator[Fact]:
+        """ "Who was Lord Mayor of Leeds after Ada?" is about the post like that which Ada held."""
+        both = Clause([*frame.main.items, anchor])
+        anchors = {each.entity for each in anchor.candidates}
+        for fact in self._linker.presupposed(both, mention, replace(anchor, said=())):
+            inward = fact.entity in anchors
+            entity = cast(str, fact.value) if inward else fact.entity
+            yield replace(fact, entity=entity, value=None, direction="in" if inward else "out")
 
     def _asks_for_all(self, frame: Frame) -> bool:
         main = frame.main
@@ -138,44 +136,29 @@ class Drafter:
         plain = frame.order in (None, "now") and frame.placing in (None, "during") and not frame.anchor
         return bare and plain and frame.wants == "what" and frame.wh != "where" and not frame.negated
 
-    def _asks_for_peers(self, frame: Frame) -> bool:
-        main = frame.main
-        if frame.wants not in ("what", "how many"):
-            return False
-        people = frame.wh in ("who", "whom") or main.says({"people", "players", "player", "person"})
-        joined = main.says({"with", "else"}) or (len(main.mentions) == 2 and "and" in main.texts)
-        return main.says(english.PEERS) or (people and joined)
-
-    def _names_a_tie(self, clause: Clause) -> bool:
-        """Whether "with" is the relation's own word, as in "partners with" and lives_with."""
-        relations = self._reader.relations
-        return not clause.says(english.PEERS) and any(
-            relations.is_mutual(relation)
-            or any(w.preposition == "with" for w in relations.wordings[relation])
-            for relation in self._reader.spoken_of(clause)
-        )
-
     def _of_two(self, frame: Frame) -> Iterator[Draft]:
         main = frame.main
-        jointly = main.says(english.PEERS | {"same"}) or (main.says({"with"}) and not self._names_a_tie(main))
-        if frame.wants == "whether" and jointly and (drafts := list(self._whether_peers(frame))):
+        jointly = main.says(english.PEERS | {"same"}) or (
+            main.says({"with"}) and not self._peers.names_a_tie(main)
+        )
+        if frame.wants == "whether" and jointly and (drafts := list(self._peers.whether(frame))):
             yield from drafts
         elif frame.wants in TIMES and main.says(english.PEERS):
             raise Unreadable(f"No plan can ask {frame.wants} two facts held together.")
         elif frame.wants not in ("what", "how many"):
-            facts = list(self._reader.links(main, *main.mentions))
+            facts = list(self._linker.links(main, *main.mentions))
             if frame.wants != "whether":
-                facts += self._reader.presupposed(main, *main.mentions)
-            for fact in _best(facts):
+                facts += self._linker.presupposed(main, *main.mentions)
+            for fact in likeliest(facts):
                 yield from self._placed(frame, fact)
             denials = (
-                self._reader.links(main, *main.mentions, mood=NEGATED) if frame.wants == "whether" else ()
+                self._linker.links(main, *main.mentions, mood=NEGATED) if frame.wants == "whether" else ()
             )
             for draft in (draft for fact in denials if fact.stored for draft in self._placed(frame, fact)):
                 if self._reads.answer(draft.plan).values == ["yes"]:
                     yield replace(draft, denial=True, score=draft.score + 0.1)
-        elif self._asks_for_peers(frame) and not frame.anchor:
-            yield from self._peers_of(frame, main, *main.mentions)
+        elif self._peers.are_asked_for(frame) and not frame.anchor:
+            yield from self._peers.at_one_place(frame, main, *main.mentions)
         elif (
             frame.wants == "what" and not (frame.anchor or frame.order) and frame.placing in (None, "during")
         ):
@@ -195,25 +178,6 @@ class Drafter:
                         plan = About(named.entity, period, other=far.entity)
                         yield Draft(plan, named.score + far.score - 0.1, named.warnings + far.warnings)
 
-    def _whether_peers(self, frame: Frame) -> Iterator[Draft]:
-        """ "Did Ada work with Bo?" """
-        one, other = frame.main.mentions
-        for draft in self._peers_anywhere(frame, frame.main, one) if not frame.anchor else ():
-            plan = cast(During, draft.plan)
-            for named in self._reader.linked(other):
-                if self._names.has(named.entity, plan.relation, "out" if plan.direction == "in" else "in"):
-                    score, doubts = draft.score + named.score, draft.warnings + named.warnings
-                    yield replace(draft, plan=Whether(plan, named.entity), score=score, warnings=doubts)
-
-    def _peers_of(self, frame: Frame, clause: Clause, one: Mention, other: Mention) -> Iterator[Draft]:
-        links = self._reader.links(clause, one, other, directed=False)
-        for fact in _best([*links, *self._reader.presupposed(clause, one, other)]):
-            if fact.stored or "and" not in clause.texts:
-                places = [each for each in (one, other) if clause.before(each) in ("at", "in", "on", "for")]
-                at_subject = any(each.entity == fact.entity for place in places for each in place.candidates)
-                person: Direction = "in" if at_subject else "out"
-                yield from self._peers(frame, fact, person if len(places) == 1 else None)
-
     def _in_an_event(self, frame: Frame) -> Iterator[Draft]:
         """ "Who was mayor in the flood?" """
         main = frame.main
@@ -232,35 +196,6 @@ class Drafter:
         rows = self._reads.touch(event.entity)
         return event.relation is not None and all(row.until and row.entity == event.entity for row in rows)
 
-    def _peers_anywhere(self, frame: Frame, clause: Clause, mention: Mention) -> Iterator[Draft]:
-        """With no place named, each of the person's own is a reading."""
-        spoken = self._reader.spoken_of(clause)
-        for named in self._reader.linked(mention):
-            for relation, direction in self._names.sides(named.entity):
-                fit = self._reader.fit(clause, relation)
-                if relation in self._names.edges and (relation in spoken or not spoken):
-                    fact = replace(named, relation=relation, score=named.score + fit.score, unread=fit.unread)
-                    for row in self._reads.history(named.entity, relation, direction)[:CANDIDATES]:
-                        held = replace(fact, entity=row.entity, value=row.value, shaky=bool(fit.unread))
-                        yield from self._peers(frame, held, direction)
-
-    def _peers(self, frame: Frame, fact: Fact, person: Direction | None = None) -> Iterator[Draft]:
-        """Who else had the fact's value. Where a place is the subject, who else was its value."""
-        assert fact.value is not None
-        if frame.moment or frame.order in ("first", "last"):
-            raise Unreadable("No plan can place a fact by both a date and another fact.")
-        if person is None:
-            others = len(self._reads.history(fact.value, fact.relation, "in"))
-            lone = others <= 1 and len(self._reads.history(fact.entity, fact.relation, "out")) > 1
-            noun = not any(each.subject_acts for each in self._reader.relations.wordings[fact.relation])
-            listed = self._reader.relations.speaks_of(fact.relation, thesaurus.OF_PEOPLE)
-            person = "in" if lone and noun and not listed else "out"
-        held = Held(fact.entity, fact.relation, fact.value)
-        kind: Any = {"before": Before, "after": After}.get(frame.placing or "", During)
-        place, direction = (fact.value, "in") if person == "out" else (fact.entity, "out")
-        plan = kind(place, fact.relation, held, direction=direction)
-        yield _draft(HowMany(plan) if frame.wants == "how many" else plan, frame, fact)
-
     def _placed(self, frame: Frame, fact: Fact) -> Iterator[Draft]:
         if frame.anchor is None:
             anchors: Iterable[Anchoring] = [Anchoring(frame.moment.period if frame.moment else None)]
@@ -272,21 +207,4 @@ class Drafter:
         for each in anchors:
             plan, doubts = self._planner.plan(frame, fact, each.anchor)
             doubts += sort.doubts(plan) if sort else ()
-            yield _draft(plan, frame, replace(fact, warnings=fact.warnings + doubts), each.fact)
-
-
-def _best(facts: Iterable[Fact]) -> list[Fact]:
-    ranked = nlargest(CANDIDATES, facts, key=lambda fact: fact.score)
-    return [fact for fact in ranked if fact.score >= ranked[0].score - 0.6]
-
-
-def _draft(plan: Plan, frame: Frame, *facts: Fact) -> Draft:
-    return Draft(
-        plan,
-        sum(fact.score for fact in facts),
-        tuple(warning for fact in facts for warning in fact.warnings),
-        tuple(word for fact in facts for word in fact.unread),
-        any(fact.shaky for fact in facts),
-        frame.in_years,
-        stored=all(fact.stored for fact in facts),
-    )
+            yield draft_of(plan, frame, replace(fact, warnings=fact.warnings + doubts), each.fact)

@@ -33,6 +33,7 @@ class Said(NamedTuple):
     letters: bool
     # Whether a name must have it, since it can't be one more word of that name.
     needed: bool
+    before_of: bool
 
 
 class Likeness(NamedTuple):
@@ -52,7 +53,7 @@ class Likeness(NamedTuple):
 
 
 def said_of(question: str, span: Sequence[Word], ordinary: Callable[[str], bool]) -> tuple[Said, ...]:
-    said = []
+    said: list[Said] = []
     for place, word in enumerate(span):
         key, text = key_word(word.text), question[word.start : word.end]
         letters = text.isupper() and len(key) < 7 and not question.isupper()
@@ -61,14 +62,12 @@ def said_of(question: str, span: Sequence[Word], ordinary: Callable[[str], bool]
         beside = [each.text for each in span[max(place - 1, 0) : place + 2]]
         titled = place > 1 and span[place - 2].text in _TITLES
         joint = not _JOINTS.isdisjoint(beside) and not titled
-        # "The DPO of Acme" is not Acme.
-        joint = joint or (place == 0 and beside[1:] == ["of"])
         # As in O'Neill and Ya'akov.
         capital = text[0].isupper() or (place > 0 and question[word.start - 1] in "'-")
         # The "CEO" of "Acme Holdings CEO" belongs to the question.
         asking = ordinary(key) and (not said or place == len(span) - 1)
         needed = joint or asking or key in _RANKS or not (capital or key[0].isdigit()) or key.isdigit()
-        said.append(Said(key, capital, letters, needed))
+        said.append(Said(key, capital, letters, needed, beside[-1] == "of"))
     return tuple(said)
 
 
@@ -76,12 +75,12 @@ class Likener:
     """Compares the words of one question with names."""
 
     def __init__(self, names: Names) -> None:
-        self._names = names
+        self.names = names
         self._holders: dict[str, set[str]] = {}
 
     def search(self, said: Sequence[Said]) -> dict[str, float]:
         """The entities with facts that the words may name, each with its quality."""
-        names = self._names
+        names = self.names
         found = {
             entity: like.quality
             for entity in self._shortlist(said)
@@ -95,7 +94,7 @@ class Likener:
         """Those of a few entities that share a good part of their name with the words."""
         keys = set().union(*(self._holding(each.word) for each in said))
         for entity in entities:
-            if not keys.isdisjoint(self._names.keys_of(entity)):
+            if not keys.isdisjoint(self.names.keys_of(entity)):
                 like = self.compare(said, entity)
                 if like and like.said >= 0.25:
                     yield entity, like
@@ -107,7 +106,7 @@ class Likener:
         return max(near)[1] if near else None
 
     def compare(self, said: Sequence[Said], entity: str) -> Likeness | None:
-        found = (self._aligned(said, key) for key in self._names.keys_of(entity))
+        found = (self._aligned(said, key) for key in self.names.keys_of(entity))
         return max(filter(None, found), key=lambda like: (not like.swapped, like.quality), default=None)
 
     def _shortlist(self, said: Sequence[Said]) -> list[str]:
@@ -116,16 +115,16 @@ class Likener:
             *(each for each in holders.values() if len(each) <= _RARE),
             *(one & other for one, other in combinations(holders.values(), 2)),
         )
-        names, weights = self._names, Counter[str]()
+        names, weights = self.names, Counter[str]()
         keys = {key for key in keys if any(map(names.has_facts, names.spellings.bearers[key]))}
         for word, having in holders.items():
-            weights.update(dict.fromkeys(having & keys, self._weight(word)))  # type: ignore[arg-type]
+            weights.update(dict.fromkeys(having & keys, self._weight(word)))
         best = sorted(keys, key=lambda key: (-weights[key], len(key), key))[:_COMPARED]
         return [entity for key in best for entity in names.spellings.bearers[key] if names.has_facts(entity)]
 
     def _holding(self, word: str) -> set[str]:
         if word not in self._holders:
-            names = self._names
+            names = self.names
             akin = (other for other in names.spellings.opening_like(word) if are_variants(word, other))
             forms = {word, *listed_variants(word), *akin, *PHRASES.get(word, ())[1:]}
             forms.update(one for one, pair in PHRASES.items() if word == pair[1])
@@ -133,7 +132,7 @@ class Likener:
         return self._holders[word]
 
     def _weight(self, word: str) -> float:
-        names = self._names
+        names = self.names
         rarity = 1 - log(1 + len(names.spellings.with_word(word))) / log(20 + len(names.spellings.bearers))
         return 0.2 if len(word) == 1 and word.isalpha() else min(0.8, max(0.25, rarity))
 
@@ -146,7 +145,8 @@ class Likener:
                 ours = dict.fromkeys(range(at, at + len(form)), _ACRONYM) | ours
         extra = [each for place, each in enumerate(said) if place not in ours]
         missing = [word for place, word in enumerate(own) if place not in theirs]
-        if max(ours.values(), default=0) < _VARIANT:
+        # "The Registrar of Acme" is not Acme.
+        if max(ours.values(), default=0) < _VARIANT or (said[0].before_of and 0 not in ours and not missing):
             return None
         # With all of a name around it, a word is part of that name: "the Ohio state Senate".
         inner = range(min(ours) + 1, max(ours)) if not missing and len(own) > 2 else ()
@@ -158,7 +158,8 @@ class Likener:
         if numbered or not _RANKS.isdisjoint(missing):
             return None
         # One word with another beside it is as likely some other name: "Acme Robotics" is not Acme.
-        swapped = bool(extra) and (bool(missing) or len(own) < 2)
+        # Two words before a name are most often someone's own.
+        swapped = bool(extra) and (bool(missing) or len(own) < 2 or min(ours) > 1)
         return Likeness(self._share([each.word for each in said], ours), self._share(own, theirs), swapped)
 
     def _share(self, words: list[str], matched: dict[int, float]) -> float:
@@ -197,6 +198,15 @@ def _matched(said: Sequence[Said], own: list[str]) -> tuple[dict[int, float], di
             if initials.startswith(each.word, place):
                 strength = _ACRONYM if each.word[1:] else _INITIAL
                 join(range(at, at + 1), range(place, place + len(each.word)), strength)
+    # "A. B. Reyl" has one more initial than Ada Reyl.
+    first = said[0].word
+    if (
+        len(said) == len(own) == len(first) == 2
+        and said[0].letters
+        and first not in PHRASES
+        and first[0] == own[0][0]
+    ):
+        join(range(1), range(1), _INITIAL)
     for place, word in enumerate(own):
         for at in range(len(said)) if len(word) < 5 else ():
             if spoken.startswith(word, at):

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from heapq import nlargest, nsmallest
+from heapq import nlargest
 from itertools import dropwhile
 from typing import NamedTuple, TypeAlias
 
 from hitherto.plans import Period
+from hitherto.questions.english.candidates import CANDIDATES, LONGEST_NAME, Candidate, Finder
 from hitherto.questions.english.likeness import Likener, Said, said_of
 from hitherto.questions.english.moments import Moment
 from hitherto.questions.english.names import Names
@@ -15,23 +16,13 @@ from hitherto.questions.english.thesaurus import HAPPENINGS
 from hitherto.questions.english.words import COMMA, GRAMMAR, POSSESSIVE, SELF, Word, relation_words, stem
 
 USER = "user"
-_LONGEST_NAME = 24
 _CUTS = 8
-CANDIDATES = 30
 _LONGEST_LOOSE_NAME = 14
 # The words of grammar that a name may have within it.
 _INNER = frozenset({"of", "the", "and", "for", "to", "without", COMMA, POSSESSIVE})
 _BEFORE_AN_EVENT = frozenset({"before", "after", "during", "in"})
 # The rank of a name that nothing bears. Only another name's facts can tell who it is.
 _UNKNOWN = -0.6
-
-
-class Candidate(NamedTuple):
-    entity: str
-    # 1 for the whole name, less for a part of it or a misspelling.
-    quality: float
-    # Whether the words differ from the name, and are not merely fewer.
-    guessed: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,28 +56,8 @@ class Cutter:
     ) -> None:
         """`ordinary` says whether a word may be speaking of a relation."""
         self._question, self._words, self._names, self._ordinary = question, words, names, ordinary
-        self._cased = any(word.proper for word in words)
-        self._holders: dict[tuple[str, bool], set[str]] = {}
         self.likener = Likener(names)
-        self._whole = list(self._whole_names())
-
-    def _whole_names(self) -> Iterator[tuple[int, int]]:
-        """Where the question has the whole name, of several words, of something with facts."""
-        words = [word for word in self._words if word.text not in (COMMA, POSSESSIVE)]
-        keys = [key_word(word.text) for word in words]
-        for first in range(len(words)):
-            for end in range(first + 2, min(len(words), first + _LONGEST_NAME) + 1):
-                if any(
-                    map(
-                        self._names.has_facts,
-                        self._names.spellings.bearers.get(" ".join(keys[first:end]), ()),
-                    )
-                ):
-                    yield words[first].start, words[end - 1].end
-
-    def _is_within_a_name(self, span: list[Word]) -> bool:
-        own = span[0].start, span[-1].end
-        return own not in self._whole and any(start <= own[0] and own[1] <= end for start, end in self._whole)
+        self._finder = Finder(question, words, self.likener, ordinary)
 
     def cuts(self, moments: list[Moment], *, respell: bool) -> list[Cut]:
         """The likeliest cuts, the best first."""
@@ -135,22 +106,27 @@ class Cutter:
         keys: list[str] = []
         holders: set[str] | None = None
         ends = self._loose_ends(place) if respell else []
-        for last in range(place, min(len(self._words), place + _LONGEST_NAME)):
+        for last in range(place, min(len(self._words), place + LONGEST_NAME)):
             word = self._words[last]
             if word.text in (COMMA, POSSESSIVE):
                 continue
             keys.append(key_word(word.text))
             span = self._words[place : last + 1]
             if keys[-1] not in SLIGHT and (word.proper or word.text not in GRAMMAR):
-                having = self._holding(word, respell)
+                having = self._finder.holding(word, respell)
                 holders = having if holders is None else holders & having
             start, end = span[0].start, word.end
             said = said_of(self._question, span, self._ordinary) if last in ends else ()
-            candidates, text = self._candidates(span, keys, holders, said, respell), self._question[start:end]
+            candidates, text = (
+                self._finder.candidates(span, keys, holders, said, respell),
+                self._question[start:end],
+            )
             if candidates:
                 kept = tuple(candidates[:CANDIDATES])
                 mention = Mention(text, start, end, kept, len(candidates) > CANDIDATES, said)
                 score = self._worth(span) - 0.2 * (kept[0].quality < 0.93 and self._splits(place, last))
+                # What comes before a whole name may be another name: "Was Ada Reyl Lord Mayor?"
+                score -= 0.35 * (kept[0].guessed and any(map(self._finder.opens_a_name, span[2:])))
                 yield last + 1, mention, score + candidates[0].quality - 1, score
             elif any(each.capital and not each.needed for each in said):
                 yield last + 1, Mention(text, start, end, (), said=said), _UNKNOWN, self._worth(span)
@@ -171,7 +147,9 @@ class Cutter:
         """Whether the words are only some of a run of capitals, which is most often one name."""
         words = self._words
         return (words[first].proper and self._is_capital(first - 1)) or (
-            words[last].proper and self._is_capital(last + 1)
+            words[last].proper
+            and self._is_capital(last + 1)
+            and not self._finder.opens_a_name(words[last + 1])
         )
 
     def _loose_ends(self, first: int) -> list[int]:
@@ -193,7 +171,10 @@ class Cutter:
                     break
             named = any(each.proper or each.text[0].isdigit() for each in words[first : last + 1])
             closes = marked or (word.text not in GRAMMAR and not self._ordinary(word.text))
-            if (named or marked) and closes and not (word.proper and self._is_capital(last + 1)):
+            runs_on = (
+                word.proper and self._is_capital(last + 1) and not self._finder.opens_a_name(words[last + 1])
+            )
+            if (named or marked) and closes and not runs_on:
                 ends.append(last)
         return ends
 
@@ -211,85 +192,3 @@ class Cutter:
         common = all(each.text in GRAMMAR or self._ordinary(each.text) for each in span)
         edges = sum(each.text in GRAMMAR and not each.proper for each in {span[0], span[-1]})
         return 0.04 * len(span) - 0.12 - 0.15 * edges - 0.15 * (common and len(plain) == len(span))
-
-    def _holding(self, word: Word, respell: bool) -> set[str]:
-        """The names that have this word, or one much like it."""
-        key = key_word(word.text)
-        if (key, respell) not in self._holders:
-            found = set(self._names.spellings.with_word(key))
-            # A word that many names have is no slip, and a search of all words is slow.
-            if respell and len(found) < 50 and (word.proper or not self._ordinary(key)):
-                for other in self._names.spellings.respellings(key):
-                    found.update(self._names.spellings.with_word(other))
-            self._holders[key, respell] = found
-        return self._holders[key, respell]
-
-    def _candidates(
-        self,
-        span: list[Word],
-        keys: list[str],
-        holders: set[str] | None,
-        said: tuple[Said, ...],
-        respell: bool,
-    ) -> list[Candidate]:
-        if all(word.text in GRAMMAR and not word.proper for word in span):
-            return []
-        names, key = self._names, " ".join(keys)
-        found = {entity: Candidate(entity, 0.94) for entity in names.spellings.short.get(key, ())}
-        text = self._question[span[0].start : span[-1].end]
-        for entity in names.spellings.bearers.get(key, ()):
-            found[entity] = Candidate(entity, 1 if text in (entity, *names.other_names(entity)) else 0.98)
-        # Thousands of names may share a word in small letters, and none of them is meant by it.
-        vague = holders is not None and len(holders) > 20 * CANDIDATES and len(span) == 1
-        # The search for parts of names is the slow one, and a whole name most often makes it needless.
-        needless = (vague and not span[0].proper and self._cased) or (
-            not respell and self._is_within_a_name(span)
-        )
-        if not needless and self._may_be_part(span):
-            for candidate in self._partial(span, keys, holders or set(), whole=bool(found)):
-                if candidate.quality > found.get(candidate.entity, Candidate("", 0)).quality:
-                    found[candidate.entity] = candidate
-        if said and not any(each.quality > 0.9 and names.has_facts(each.entity) for each in found.values()):
-            for entity, quality in self.likener.search(said).items():
-                if entity not in found or (found[entity].guessed and quality > found[entity].quality):
-                    found[entity] = Candidate(entity, quality, guessed=True)
-        if not found:
-            return []
-        ranked = sorted(
-            found.values(), key=lambda c: (-c.quality, -names.bits(c.entity).bit_count(), c.entity)
-        )
-        # Who bears the whole name is meant, and not a longer namesake of the same kind.
-        kinds, whole = 0, 0.93 if ranked[0].quality > 0.93 else 0.9
-        for candidate in ranked:
-            kinds |= names.bits(candidate.entity) if candidate.quality >= whole else 0
-        kinds &= ~names.naming_bits
-        return [each for each in ranked if each.quality >= whole or not names.bits(each.entity) & kinds]
-
-    def _may_be_part(self, span: list[Word]) -> bool:
-        if any(word.text in GRAMMAR and not word.proper for word in (span[0], span[-1])):
-            return False
-        return any(
-            (word.proper or not (word.text in GRAMMAR or self._ordinary(word.text)))
-            and (len(span) > 1 or (len(word.text) > 1 and not word.text.isdigit()))
-            for word in span
-        )
-
-    def _partial(
-        self, span: list[Word], keys: list[str], holders: set[str], *, whole: bool
-    ) -> Iterator[Candidate]:
-        said = set(keys) - SLIGHT
-        needed = {key_word(word.text) for word in span if word.proper or word.text not in GRAMMAR} - SLIGHT
-        known = all(self._names.spellings.with_word(word) for word in needed)
-        # Among names with capitals, words with none are seldom part of a name.
-        doubt = 0.15 * (self._cased and not any(word.proper for word in span) and span[0].start > 0)
-        for key in nsmallest(4 * CANDIDATES, holders, key=lambda key: (len(key), key)):
-            own = set(key.split()) - SLIGHT
-            slips = len(needed - own)
-            # A word that some name has is no slip, unless the rest of the name bears that out.
-            if not own or (slips and (whole or (slips == len(needed) and known))) or said - needed - own:
-                continue
-            share = min(1, len(said) / len(own))
-            quality = 0.5 + 0.42 * share - 0.15 * slips - doubt
-            yield from (
-                Candidate(entity, quality, slips > 0) for entity in self._names.spellings.bearers[key]
-            )

@@ -73,7 +73,9 @@ def _moment(phrase: TimePhrase) -> Moment | None:
             day = period_end(last) - 1 if edge[1] is None else start.micros
             return Moment(*phrase.span, Period(period_around(day, Precision.DAY)))
         instant = precision == Precision.EXACT and last.micros - start.micros < 60_000_000
-        return Moment(*phrase.span, Period(start, start if instant else last), approximate=phrase.approximate)
+        # "The 1900s" may be a decade or a century.
+        rough = phrase.approximate or "00s" in phrase.text
+        return Moment(*phrase.span, Period(start, start if instant else last), approximate=rough)
     placing = _PLACING.get(phrase.text.split()[0].lower(), "since" if until is None else "until")
     # An open side is given by its bound, and "before 1990" and "after 1990" both want 1990 itself.
     if placing == "before" and until is not None:

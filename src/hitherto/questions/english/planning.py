@@ -25,7 +25,8 @@ from hitherto.plans import (
 )
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english.clauses import ClauseReader, Fact
-from hitherto.questions.english.frames import Frame, Unreadable
+from hitherto.questions.english.frames import Frame
+from hitherto.questions.english.syntax import Unreadable
 from hitherto.questions.english.words import relation_words, stem
 
 TIMES = ("when", "how long")

@@ -12,12 +12,15 @@ from hitherto.model.row import Row
 from hitherto.plans import At, Ever, First, Last, PairPlan, Plan
 from hitherto.questions.english import thesaurus
 from hitherto.questions.english import words as english
+from hitherto.questions.english.candidates import CANDIDATES, Candidate
 from hitherto.questions.english.clauses import ClauseReader
-from hitherto.questions.english.drafts import Draft, Drafter
-from hitherto.questions.english.frames import NAME, Clause, Unreadable, frame_of
-from hitherto.questions.english.mentions import CANDIDATES, Candidate, Cut, Cutter, Item, Mention
+from hitherto.questions.english.drafts import Drafter
+from hitherto.questions.english.frames import frame_of
+from hitherto.questions.english.mentions import Cut, Cutter, Item, Mention
 from hitherto.questions.english.moments import Moment, moments_of
 from hitherto.questions.english.relations import Relations
+from hitherto.questions.english.scored import Draft
+from hitherto.questions.english.syntax import NAME, Clause, Unreadable
 from hitherto.questions.english.words import GRAMMAR, POSSESSIVE, Word, stem, words_of
 from hitherto.questions.stored import StoredReads
 
