@@ -229,7 +229,7 @@ def run(writes, restarts, seed=0, *, synchronous=True, settings=_SETTINGS):
 
 
 @click.command()
-@click.option("--writes", default=2000, type=click.IntRange(20), help="The writes of each phase.")
+@click.option("--writes", default=1000, type=click.IntRange(20), help="The writes of each phase.")
 @click.option("--restarts", default=10, type=click.IntRange(0))
 @click.option("--seed", default=0, help="Fixes the rows and the skews. The moments still vary.")
 @click.option("--asynchronous", is_flag=True, help="A control, which must fail: the replica is left behind.")
