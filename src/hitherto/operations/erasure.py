@@ -25,7 +25,9 @@ def erase(
     whole_scope: Annotated[str | None, Help("All that the scope of this name holds.")] = None,
     whole_tenant: Annotated[str | None, Help("All that the tenant in use holds. Give its name.")] = None,
     all_scopes: Annotated[bool, Help("Search every scope of the tenant.")] = False,
-    match_case: Annotated[bool, Help("Take the entity or value only in the case that is given.")] = False,
+    match_case: Annotated[
+        bool, Help("Take the entity or value only with the case and accents given.")
+    ] = False,
     dry_run: Annotated[bool, Help("Show what would go, and change nothing.")] = False,
 ) -> ErasureReceipt:
     """Erase one thing at all times, with all that was derived from it. This can't be undone."""

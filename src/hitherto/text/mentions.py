@@ -1,4 +1,4 @@
-"""Where some names stand in a text, as whole words, whatever their accents and, unless it counts, case."""
+"""Where some names stand in a text, as whole words, whatever their case and accents unless those count."""
 
 import json
 import re
@@ -30,7 +30,15 @@ AFTER_AN_ESCAPED_GAP = re.compile("(?i:{})".format("|".join(f"(?<={gap})" for ga
 class Mentions:
     """Ada is in "ADA" and "ada_notes.txt", but not in "Canada", nor in a longer name that is `spared`."""
 
-    def __init__(self, names: Iterable[str], spared: Iterable[str] = (), *, match_case: bool = False) -> None:
+    def __init__(
+        self,
+        names: Iterable[str],
+        spared: Iterable[str] = (),
+        *,
+        match_case: bool = False,
+        lowered: bool = False,
+    ) -> None:
+        """With `match_case`, accents count too. In a text that was `lowered`, no name needs its capital."""
         self._match_case = match_case
         self._names, self._spared_names = list(names), list(spared)
         spellings = {self.plain(each): each for name in self._names for each in with_escapes(name)}
@@ -38,7 +46,7 @@ class Mentions:
         self._cased = {
             plain: {name, name.capitalize()} - {name.lower()}
             for plain, name in spellings.items()
-            if not match_case and plain.isascii() and plain.isalpha()
+            if not (match_case or lowered) and plain.isascii() and plain.isalpha()
             if plain in STOP_WORDS or len(plain) < _SHORTEST_IN_ANY_CASE
         }
         self._patterns = [re.compile(_pattern(plain)) for plain in spellings if plain]
@@ -49,7 +57,7 @@ class Mentions:
     def lowered(self) -> "Mentions":
         """For a text that the store has put in lower case."""
         names, spared = (map(str.casefold, each) for each in (self._names, self._spared_names))
-        return Mentions(names, spared, match_case=True)
+        return Mentions(names, spared, match_case=self._match_case, lowered=True)
 
     def plain(self, text: str) -> str:
         """The form in which texts are compared."""
@@ -124,8 +132,10 @@ def _pattern(plain: str) -> str:
 
 @lru_cache(maxsize=16_384)
 def _plain(letter: str, match_case: bool) -> str:
+    if match_case:
+        return unicodedata.normalize("NFD", letter).replace("’", "'")
     bare = _ACCENTS.sub("", unicodedata.normalize("NFKD", letter)).replace("’", "'")
-    return bare if match_case else _ACCENTS.sub("", bare.casefold())
+    return _ACCENTS.sub("", bare.casefold())
 
 
 def _is_whole(text: str, origins: Sequence[int], first: int, after: int) -> bool:
@@ -137,6 +147,8 @@ def _is_whole(text: str, origins: Sequence[int], first: int, after: int) -> bool
     if joined and not AFTER_AN_ESCAPED_GAP.match(text, start):
         return False
     if end < len(text) and (origins[after - 1] == end or _join(text[origins[after - 1]], text[end])):
+        return False
+    if _ACCENTS.match(text, end):
         return False
     edges = text[max(start - 2, 0) : start + 1], text[end - 1 : end + 2]
     return not any(map(_DECIMAL_POINT.fullmatch, edges)) or bool(_LONG_NUMBER.fullmatch(text, start, end))

@@ -1,4 +1,5 @@
 import json
+from unicodedata import normalize
 
 import pytest
 
@@ -165,6 +166,17 @@ def test_erase_keeps_to_the_key_unless_asked_to_merge(api, merge, left):
     assert "call erase" in api.audited()
     again = api.post("/erase", entity="petrel", reason="case 7")
     assert (again["ids"], again["stores"][0]["status"], "sources" in again) == ([], "absent", False)
+
+
+@pytest.mark.parametrize(("erased", "other"), [("Rene", "René"), ("René", "Rene"), ("m2", "m²")])
+def test_erase_leaves_a_key_that_only_looks_alike(api, erased, other):
+    api.file(
+        row(other, "name", other), edge("tern", "crew", other), row("tern", "log", normalize("NFD", other))
+    )
+    before = api.get()
+    api.file(row(erased, "flag", "red"), row("tern", "saw", normalize("NFD", erased)))
+    assert len(api.post("/erase", entity=erased, reason="case 7")["ids"]) == 2
+    assert api.get() == before
 
 
 def test_erase_needs_an_admin_a_reason_without_the_name_and_no_hold(api):
