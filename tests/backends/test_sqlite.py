@@ -51,7 +51,9 @@ def test_a_file_that_was_cut_short_is_called_damaged(path):
     with hitherto.open(path) as db:
         db.add(prop(f"e{n}", "r", "v", 2000) for n in range(3000))
     path.write_bytes(path.read_bytes()[:150_000])
-    assert code_of(lambda: list(hitherto.open(path).log())) == "damaged"
+    with pytest.raises(hitherto.Error, match="is cut short") as caught:
+        hitherto.open(path)
+    assert caught.value.code == "damaged"
 
 
 def test_what_cannot_be_opened_says_why(path):

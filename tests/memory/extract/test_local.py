@@ -23,6 +23,7 @@ def texts(lines):
 
 @cases("""
     I work as a data analyst at Larch. => employer Larch; occupation data analyst
+    I work as a nurse at Guy's Hospital. => employer Guy's Hospital; occupation nurse
     My new employer is Quartz & Finch. => employer Quartz & Finch
     The company I work for is called Brightside. => employer Brightside
     i'm a nurse at kaiser => employer kaiser; occupation nurse

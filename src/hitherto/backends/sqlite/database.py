@@ -218,6 +218,12 @@ class Database:
             if encrypted is None:
                 raise schema.not_a_store(self._path) from None
             raise faults.locked_out(self._path, encrypted=encrypted, has_key=self._key is not None) from None
+        except apsw.CorruptError:
+            raise StoreError(
+                f"{self._path} is cut short, or its list of tables is damaged, so none of it can be checked "
+                "or repaired. Keep a copy of it, and restore a backup.",
+                "damaged",
+            ) from None
 
     def _create(self) -> None:
         with self.write() as connection:

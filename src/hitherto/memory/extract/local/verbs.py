@@ -83,6 +83,8 @@ def read_verb(sentence: Sentence, start: int) -> Verb | None:
     token = sentence.at(index)
     if not (token.entry.verb or token.word in words.MODALS) or (token.capital and token.text.istitle()):
         return None
+    if token.word == "'s":  # An owner's: any other has become "is" or "has".
+        return None
     verb = Verb(form=token.entry.form, auxiliary=token.word in words.AUXILIARIES)
     if token.word in ("am", "are") or token.word in words.MODALS:
         verb.form = "base"
