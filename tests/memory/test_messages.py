@@ -143,3 +143,12 @@ def test_a_bad_argument_stores_nothing(db, arguments):
     with pytest.raises(hitherto.Error):
         db.remember(user("x"), **arguments)
     assert stored(db) == []
+
+
+def test_a_message_of_another_session_is_refused_and_not_taken_for_a_repeat(db):
+    said = [{"content": "Hello.", "session": name, "at": "2025-01-01"} for name in ("s1", "s2")]
+    receipt = db.remember(said, session="s1")
+    assert (receipt.recorded, [(each.index, each.code) for each in receipt.reasons]) == (
+        1,
+        [(1, "other_session")],
+    )

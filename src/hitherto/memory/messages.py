@@ -15,6 +15,7 @@ from hitherto.store.turn_fields import (
     read_metadata,
     read_name,
     read_role,
+    read_session,
     read_text,
     read_time,
 )
@@ -39,12 +40,20 @@ class Said:
     claims: str | None = None
 
 
-def read_message(given: object, at: tuple[Instant, int] | None, metadata: dict[str, Any]) -> list[Said]:
+def read_message(
+    given: object, session: str, at: tuple[Instant, int] | None, metadata: dict[str, Any]
+) -> list[Said]:
     """A message's turn. One that mixes a tool's results with its sender's words gives a turn for each."""
     message = {"content": given} if isinstance(given, str) else as_mapping(given, "A message")
     role = read_role(message.get("role") or _role_of_type(message.get("type")))
     if role.startswith(OWN):
         raise InvalidInput(f"A message's role can't start with {OWN!r}, which is reserved.", "bad_name")
+    if message.get("session") is not None and (own := read_session(message["session"])) != session:
+        raise InvalidInput(
+            f"The message names the session {shown(own)}, but the call is for {shown(session)}. "
+            "Send each session in a call of its own, with session=.",
+            "other_session",
+        )
     if message.get("at") is not None:
         at = read_time(message["at"])
     speaker = read_name(message.get("name"), "name")

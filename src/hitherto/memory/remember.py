@@ -100,7 +100,7 @@ def _read(
     for index, message in enumerate(messages):
         tally.rows += 1
         try:
-            call += [(index, said) for said in read_message(message, at, metadata)]
+            call += [(index, said) for said in read_message(message, session, at, metadata)]
         except InvalidInput as error:
             tally.refuse(index, error, None)
     ids = stated_ids(session, [said for _, said in call])
