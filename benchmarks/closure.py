@@ -32,7 +32,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--links", type=int, default=100, help="the length of the shorter chain")
     links = parser.parse_args().links
-    (few, quick), (many, slow) = measure(links, 100), measure(10 * links, 3)
+    # In turns, since a machine's speed drifts.
+    rounds = [(measure(links, 50), measure(10 * links, 1)) for _ in range(5)]
+    (few, quick), (many, slow) = sorted(rounds, key=lambda pair: pair[1][1] / pair[0][1])[2]
     for length, size, seconds in ((links, few, quick), (10 * links, many, slow)):
         print(f"{length:,} links: {size:,} conclusions, {1e6 * seconds / size:.1f} µs each")
     print(
