@@ -193,7 +193,13 @@ def _latency(report: Report) -> str:
 
 def _tenfold(report: Report) -> str:
     rows = [
-        (LABELS[name], *_costs(large["load"]), *(duration(large[at]["p50_us"]) for at in ("at", "at_before")))
+        (
+            LABELS[name],
+            *_costs(large["load"]),
+            f"{large['load_before']['seconds']:.2f}",
+            *(duration(large[at]["p50_us"]) for at in ("at", "at_before")),
+        )
         for name, large in report.get("tenfold", {}).items()
     ]
-    return _table(("store", *_COSTS, "median `at`", "the same at the first size"), rows) if rows else ""
+    heads = ("store", *_COSTS, "load at the first size, s", "median `at`", "the same at the first size")
+    return _table(heads, rows) if rows else ""

@@ -61,9 +61,11 @@ def _against_peers(stores: dict[str, Any]) -> Target:
 def _growth(report: dict[str, Any]) -> Iterator[Target]:
     at = seconds = memory = None
     if "tenfold" in report:
-        large, before = report["tenfold"]["wire"], report["stores"]["wire"]["load"]
+        large = report["tenfold"]["wire"]
         at = large["at"]["p50_us"] / large["at_before"]["p50_us"]
-        seconds, memory = (large["load"][cost] / before[cost] for cost in ("seconds", "peak_mb"))
+        seconds, memory = (
+            large["load"][cost] / large["load_before"][cost] for cost in ("seconds", "peak_mb")
+        )
     yield _target("ten times the facts: median `at`", at, "at most", 1.5)
     yield _target("ten times the facts: load", seconds, "at most", 13)
     yield _target("ten times the facts: peak memory of the load", memory, "at most", 1.5)

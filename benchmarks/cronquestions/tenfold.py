@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 from benchmarks.cronquestions.calls import Call
@@ -14,6 +15,7 @@ from benchmarks.cronquestions.stores.floor import Floor
 from benchmarks.cronquestions.stores.product import Hitherto
 
 _COPIES = 10
+_LOADS_ON_EACH_SIDE = 2
 
 
 def measure_tenfold(facts: Path, calls: list[Call], small: dict[str, Store], scratch: Path) -> dict[str, Any]:
@@ -23,7 +25,7 @@ def measure_tenfold(facts: Path, calls: list[Call], small: dict[str, Store], scr
         raise LaneError("No question asks about a year, so --tenfold has nothing to time. Leave it out.")
     larger = scratch / "tenfold.txt"
     write_facts(larger, _copies(list(read_facts(facts))))
-    loads = {name: load_apart(name, larger, scratch / f"tenfold-{name}.db") for name in small}
+    loads = {name: _loads(name, facts, larger, scratch) for name in small}
     spread = [call._replace(entity=_name(call.entity, place % _COPIES)) for place, call in enumerate(asked)]
     with (
         closing(Floor(scratch / "tenfold-floor.db")) as floor,
@@ -38,9 +40,18 @@ def measure_tenfold(facts: Path, calls: list[Call], small: dict[str, Store], scr
             | {f"large {name}": (store, spread) for name, store in large.items()}
         )
     return {
-        name: {"load": loads[name], "at": timed[f"large {name}"]["at"], "at_before": timed[name]["at"]}
+        name: loads[name] | {"at": timed[f"large {name}"]["at"], "at_before": timed[name]["at"]}
         for name in small
     }
+
+
+def _loads(store: str, facts: Path, larger: Path, scratch: Path) -> dict[str, Any]:
+    """The large load stands between loads of the first size, since a machine's speed drifts."""
+    around = [load_apart(store, facts, scratch / "around.db") for _ in range(_LOADS_ON_EACH_SIDE)]
+    load = load_apart(store, larger, scratch / f"tenfold-{store}.db")
+    around += [load_apart(store, facts, scratch / "around.db") for _ in range(_LOADS_ON_EACH_SIDE)]
+    before = {cost: median(each[cost] for each in around) for cost in ("seconds", "peak_mb")}
+    return {"load": load, "load_before": before}
 
 
 def _copies(graph: list[Fact]) -> Iterator[Fact]:
