@@ -61,7 +61,11 @@ def _turns(db, people, *, scopes):
     for number, turns in enumerate(people):
         memory = db.scope(f"person {number}") if scopes else db
         for session, told in groupby(turns, itemgetter("session")):
-            stored += memory.remember(list(told), session=f"{number}.{session}").recorded
+            name = f"{number}.{session}"
+            receipt = memory.remember([turn | {"session": name} for turn in told], session=name)
+            if receipt.refused:
+                raise click.ClickException(f"A turn of session {name} was refused: {receipt.reasons[0]}")
+            stored += receipt.recorded
     return stored
 
 
