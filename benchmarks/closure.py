@@ -9,6 +9,7 @@ import time
 import hitherto
 
 _RULES = {"one": "reaches(X, Y) :- next(X, Y)", "more": "reaches(X, Z) :- reaches(X, Y), next(Y, Z)"}
+_ROUNDS = 5
 
 
 def measure(links: int, repeats: int) -> tuple[int, float]:
@@ -33,8 +34,8 @@ def main() -> None:
     parser.add_argument("--links", type=int, default=100, help="the length of the shorter chain")
     links = parser.parse_args().links
     # In turns, since a machine's speed drifts.
-    rounds = [(measure(links, 50), measure(10 * links, 1)) for _ in range(5)]
-    (few, quick), (many, slow) = sorted(rounds, key=lambda pair: pair[1][1] / pair[0][1])[2]
+    rounds = [(measure(links, 50), measure(10 * links, 1)) for _ in range(_ROUNDS)]
+    (few, quick), (many, slow) = sorted(rounds, key=lambda pair: pair[1][1] / pair[0][1])[_ROUNDS // 2]
     for length, size, seconds in ((links, few, quick), (10 * links, many, slow)):
         print(f"{length:,} links: {size:,} conclusions, {1e6 * seconds / size:.1f} µs each")
     print(

@@ -196,7 +196,7 @@ def _tenfold(report: Report) -> str:
         (
             LABELS[name],
             *_costs(large["load"]),
-            f"{large['load_before']['seconds']:.2f}",
+            number(large["load_before"]["seconds"]),
             *(duration(large[at]["p50_us"]) for at in ("at", "at_before")),
         )
         for name, large in report.get("tenfold", {}).items()

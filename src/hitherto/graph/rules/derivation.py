@@ -108,7 +108,7 @@ def derive(
         if whole.cut or other.cut:
             raise cut_short("what would change")
         lost, gained = _only_in(whole, other, heads), _only_in(other, whole, heads)
-    found = [step for head in sorted(heads) for step in whole.tables[head].concluded_in_order()]
+    found = sorted((step for head in heads for step in whole.tables[head].values() if step.rule), key=_key)
     return Derivation(found, lost, gained, whole.cut, limit, instant, known, premises.rows_read)
 
 

@@ -3,9 +3,7 @@
 The first proof found for a tuple is kept, so it is one of the shallowest.
 """
 
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from operator import attrgetter
+from collections.abc import Collection, Iterable, Mapping
 from typing import Literal
 
 from hitherto.graph.rules.proofs import Step, concluded, stated
@@ -41,15 +39,6 @@ class Table(dict[Pair, Step]):
         if side not in self._indexes:
             _enter(self._indexes.setdefault(side, {}), side, self)
         return self._indexes[side].get(wanted, ())
-
-    def concluded_in_order(self) -> Iterator[Step]:
-        # Subject by subject: one sort of all the pairs costs more for each as they grow in number.
-        by_subject: dict[str, list[Step]] = defaultdict(list)
-        for step in self.values():
-            if step.rule:
-                by_subject[step.subject].append(step)
-        for subject in sorted(by_subject):
-            yield from sorted(by_subject[subject], key=attrgetter("object"))
 
 
 def _enter(index: dict[str, list[Pair]], side: int, pairs: Iterable[Pair]) -> None:
